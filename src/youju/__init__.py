@@ -1,0 +1,1 @@
+"""Youju checks what an AI agent says and does against evidence."""
