@@ -11,7 +11,7 @@ import Stemmer
 HAN = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"
 
 _HAN_CHARACTER = re.compile(f"[{HAN}]")
-_RUN = re.compile(rf"([{HAN}]+)|(\d+(?:\.\d+)+|[^\W{HAN}]+)")
+_RUN = re.compile(rf"([{HAN}]+)|(?:[vV](?=\d+\.\d))?(\d+(?:\.\d+)+|[^\W{HAN}]+)")
 _NAME_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _THOUSANDS_SEPARATOR = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _stemmer = Stemmer.Stemmer("english")
