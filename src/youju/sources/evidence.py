@@ -1,0 +1,84 @@
+"""The caller's own evidence, as a corpus in memory."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from functools import cached_property
+from pathlib import Path
+
+from youju.errors import InputError
+from youju.sources.corpus import Chunk, Corpus, Query
+from youju.sources.documents import chunks_of, digest, digest_of, load, parse
+from youju.sources.readers import Document, read_text
+from youju.sources.schema import add_chunks, open_index, open_writer
+from youju.sources.search import WordCorpus
+from youju.sources.walk import cannot_open, printable
+
+CALLER = "caller"
+
+
+def from_texts(texts: Sequence[str]) -> Corpus:
+    """Texts, cited as evidence[1], evidence[2] and so on."""
+    return _Evidence(
+        {
+            f"evidence[{number}]": (digest(text.encode("utf-8", "replace")), read_text(text))
+            for number, text in enumerate(texts, start=1)
+        }
+    )
+
+
+def from_files(paths: Sequence[Path]) -> Corpus:
+    """Files, cited by the paths given."""
+    return _Evidence({printable(path.as_posix()): _read(path) for path in paths})
+
+
+def _read(path: Path) -> tuple[str, Document]:
+    try:
+        data = load(path)
+        return digest(data), parse(data, path)
+    except FileNotFoundError:
+        reason = "It does not exist. Check the path."
+    except OSError as error:
+        reason = "It is a folder. Name a file, or give it as a source." if path.is_dir() else cannot_open(error)
+    except InputError as error:
+        reason = str(error)
+    raise InputError(f"Cannot use {printable(str(path))} as evidence. {reason}")
+
+
+class _Evidence:
+    name = CALLER
+
+    def __init__(self, documents: dict[str, tuple[str, Document]]) -> None:
+        """`documents` maps each path to its version and content."""
+        now = datetime.now(UTC)
+        self._chunks = [
+            chunk
+            for path, (version, document) in documents.items()
+            for chunk in chunks_of(document, CALLER, path, version, now)
+        ]
+        self.size = len(self._chunks)
+        self.version = digest_of([(path, version) for path, (version, _) in documents.items()])
+
+    @cached_property
+    def _words(self) -> WordCorpus:
+        """Built on first use, since a cached check asks only for the version."""
+        index = open_index()
+        writer = open_writer(index)
+        length = add_chunks(writer, self._chunks)
+        writer.commit()
+        writer.wait_merging_threads()
+        index.reload()
+        return WordCorpus(self.name, self.version, index.searcher(), self.size, length)
+
+    def frequency(self, term: str) -> int:
+        return self._words.frequency(term)
+
+    def search(self, query: Query, limit: int) -> Sequence[Chunk]:
+        found = self._words.search(query, limit)
+        if self.size > limit:
+            return found
+        # A short text may bear on a claim and share no word with it.
+        places = {(chunk.path, chunk.position) for chunk in found}
+        return [*found, *(chunk for chunk in self._chunks if (chunk.path, chunk.position) not in places)]
+
+    def containing(self, literal: str, limit: int) -> Sequence[Chunk]:
+        return self._words.containing(literal, limit)

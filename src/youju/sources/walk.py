@@ -1,0 +1,127 @@
+"""Finding a source's files, and telling cheaply whether they have changed."""
+
+import os
+import stat
+import time
+from collections import deque
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from youju.errors import UnavailableError
+
+Stamp = tuple[int, int, int, int]
+"""Size, modification time, change time and inode. The change time betrays an edit that restores the other two."""
+
+_TOOL_FOLDERS = frozenset({"node_modules", "__pycache__", "site-packages", "__MACOSX"})
+_ENVIRONMENT_MARKERS = frozenset({"pyvenv.cfg", "conda-meta"})
+_HIDDEN_OR_LOCK = (".", "~$")
+
+_SECOND = 1_000_000_000
+_FINE_TICK = _SECOND // 50
+_COARSE_TICK = 2 * _SECOND  # FAT and some network shares keep whole seconds only
+
+
+@dataclass(slots=True)
+class Listing:
+    """Everything is keyed by the path that a citation shows."""
+
+    stamps: dict[str, Stamp] = field(default_factory=dict)
+    locations: dict[str, str] = field(default_factory=dict)
+    problems: dict[str, str] = field(default_factory=dict)
+
+    def add(self, shown: str, file: os.DirEntry[str] | Path) -> None:
+        try:
+            info = file.stat()
+        except OSError as error:
+            self.problems[shown] = cannot_open(error)
+            return
+        if stat.S_ISREG(info.st_mode):
+            self.stamps[shown] = (info.st_size, info.st_mtime_ns, info.st_ctime_ns, info.st_ino)
+            self.locations[shown] = os.fspath(file)
+        else:
+            self.problems[shown] = "It is a pipe or a device, not a file."
+
+
+def cannot_open(error: OSError) -> str:
+    return f"It cannot be opened: {error.strerror or error}."
+
+
+def printable(name: str) -> str:
+    """A file name with its undecodable bytes spelt out, so that it can be stored and shown."""
+    return name if name.isascii() else os.fsencode(name).decode("utf-8", "backslashreplace")
+
+
+def wait_out_tick(stamp: Stamp) -> None:
+    """Wait until another edit could no longer get this same stamp, so that what is read next is what it stands for."""
+    for moment in stamp[1:3]:
+        tick = _FINE_TICK if moment % _SECOND else _COARSE_TICK
+        remaining = moment + tick - time.time_ns()
+        if 0 < remaining <= 2 * tick:
+            time.sleep(remaining / _SECOND)
+
+
+def list_files(root: Path, suffixes: tuple[str, ...], excluded: Collection[Path]) -> Listing:
+    """The files under `root` that end in one of `suffixes`, or `root` itself if it is a file."""
+    listing = Listing()
+    try:
+        if not stat.S_ISDIR(root.stat().st_mode):
+            listing.add(printable(root.name), root)
+            return listing
+        for shown, entry in _walk(root, excluded, listing.problems):
+            if entry.name.lower().endswith(suffixes):
+                listing.add(shown, entry)
+    except (FileNotFoundError, NotADirectoryError):
+        raise UnavailableError(
+            f"{printable(str(root))} does not exist. Create it, or correct the source's path."
+        ) from None
+    except OSError as error:
+        raise UnavailableError(
+            f"{printable(str(root))} cannot be read: {error.strerror}. Check its permissions, or correct the path."
+        ) from None
+    return listing
+
+
+def _walk(root: Path, excluded: Collection[Path], problems: dict[str, str]) -> Iterator[tuple[str, os.DirEntry[str]]]:
+    top = root.resolve()
+    # A link to a parent would bring in everything beside the source.
+    seen = {str(folder) for folder in (*top.parents, *excluded)} - {str(top)}
+    pending = deque([("", str(top))])
+    while pending:
+        prefix, folder = pending.popleft()
+        if folder in seen:
+            continue
+        seen.add(folder)
+        try:
+            entries = _entries(folder, is_root=not prefix)
+        except OSError as error:
+            if not prefix:
+                raise
+            problems[prefix] = cannot_open(error)
+            continue
+        for entry in entries:
+            shown = prefix + printable(entry.name)
+            if not _is_folder(entry):
+                yield shown, entry
+            elif entry.is_symlink():
+                # Links go last, so that a folder is cited under its own name where it has one.
+                pending.append((f"{shown}/", os.path.realpath(entry.path)))
+            else:
+                pending.appendleft((f"{shown}/", entry.path))
+
+
+def _entries(folder: str, *, is_root: bool) -> list[os.DirEntry[str]]:
+    with os.scandir(folder) as scan:
+        entries = {entry.name: entry for entry in scan}
+    if not is_root and any(marker in entries for marker in _ENVIRONMENT_MARKERS):
+        return []
+    return [
+        entries[name] for name in sorted(entries) if not name.startswith(_HIDDEN_OR_LOCK) and name not in _TOOL_FOLDERS
+    ]
+
+
+def _is_folder(entry: os.DirEntry[str]) -> bool:
+    with suppress(OSError):  # a link to itself
+        return entry.is_dir()
+    return False
