@@ -1,0 +1,1 @@
+"""Wires the configuration to the checks."""

@@ -1,0 +1,1 @@
+"""What Youju keeps between runs."""

@@ -13,11 +13,11 @@ DEFAULT_THRESHOLD = 0.75
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False)
 
 
 class SourceConfig(Section):
-    name: str
+    name: str = Field(min_length=1)
     type: Literal["local_directory", "file"] = "local_directory"
     path: Path
     file_types: tuple[str, ...] | None = None
@@ -36,6 +36,7 @@ class ModelsConfig(Section):
 class CacheConfig(Section):
     enabled: bool = True
     ttl: float = Field(default=86400, ge=0)
+    """Seconds."""
     backend: Literal["sqlite"] = "sqlite"
 
 
@@ -45,7 +46,7 @@ class ServerConfig(Section):
 
 
 class LlmConfig(Section):
-    base_url: str
+    base_url: str = Field(pattern=r"^https?://\S+$")
     model: str | None = None
     """The chat model. Absent: the endpoint serves embeddings only."""
     api_key: str | None = Field(default=None, repr=False)
@@ -54,7 +55,6 @@ class LlmConfig(Section):
 
 class Config(Section):
     version: Literal[1] = 1
-    mode: Literal["enforce", "observe"] = "enforce"
     knowledge_sources: tuple[SourceConfig, ...] = ()
     models: ModelsConfig = ModelsConfig()
     cache: CacheConfig = CacheConfig()

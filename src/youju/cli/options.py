@@ -1,0 +1,18 @@
+"""Options that mean the same on every verb that takes them."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+ConfigDir = Annotated[
+    Path | None,
+    Option(
+        "--config-dir", metavar="DIR", help="Holds config.yaml and all state. Default: $YOUJU_CONFIG_DIR, ~/.youju."
+    ),
+]
+AsJson = Annotated[bool, Option("--json", help="Print the report as JSON.")]
+Batch = Annotated[
+    str | None, Option("--batch", metavar="FILE", help="Read JSON Lines (- for stdin); print one JSON line per row.")
+]
+ExitZero = Annotated[bool, Option("--exit-zero", help="Exit with 0, not 1, when there are findings.")]

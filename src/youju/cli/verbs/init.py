@@ -1,0 +1,68 @@
+"""youju init: writes a config, and says how to connect a client."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Option
+
+from youju.cli import terminal
+from youju.cli.clients import CLIENTS, Client, ClientName, serve_command, shell_line
+from youju.cli.options import ConfigDir
+
+_PROMPTS = {
+    "en": (
+        "Before you state a number, date, version, name, API parameter or citation, check it with check_facts.",
+        "If a part is contradicted, correct it from the quote; if unsupported or unchecked, say it is unverified.",
+        "Cite the path and line of what is supported; list_sources shows the documents. Do not check small talk.",
+    ),
+    "zh": (
+        "在给出数字、日期、版本、名称、接口参数或引用之前，先调用 check_facts 核验。",
+        "结果为 contradicted 时按引文更正；为 unsupported 或 unchecked 时，须说明该内容未经证实。",
+        "对 supported 的内容注明文件与行号；list_sources 可列出现有文档。闲聊无需核验。",
+    ),
+}
+
+
+def init(
+    client: Annotated[
+        ClientName | None, Option(case_sensitive=False, help="Show the entry for this client only.")
+    ] = None,
+    source: Annotated[
+        list[Path] | None, Option(metavar="PATH", help="A folder or file of documents to configure. Repeatable.")
+    ] = None,
+    language: Annotated[Literal["en", "zh"], Option(help="The language of the system prompt.")] = "en",
+    config_dir: ConfigDir = None,
+) -> None:
+    """Write a config, and show how to connect an MCP client."""
+    from youju.config.loading import CONFIG_NAME, find_config_dir, sources_at
+    from youju.config.template import source_entries, write_template
+
+    folder, sources = find_config_dir(config_dir), sources_at(source or ())
+    if write_template(folder, sources):
+        advice = "" if sources else " List your documents in it, under knowledge_sources."
+        terminal.say(f"Wrote {folder / CONFIG_NAME}.{advice}")
+    else:
+        terminal.say(f"Kept {folder / CONFIG_NAME} as it is.")
+        if sources:
+            terminal.say(f"To use these documents, add under knowledge_sources:\n\n{source_entries(sources).rstrip()}")
+
+    chosen = [CLIENTS[client]] if client else list(CLIENTS.values())
+    _show_entries(chosen, serve_command(folder))
+    where = chosen[0].prompt_goes if client else "your agent's system prompt"
+    terminal.say(f"\nAn agent uses the tools only if told to. Add to {where}:\n")
+    terminal.say("\n".join(_PROMPTS[language]))
+
+
+def _show_entries(clients: list[Client], command: list[str]) -> None:
+    """Clients that take the same entry share one copy of it."""
+    takers: dict[str, list[Client]] = {}
+    for client in clients:
+        takers.setdefault(json.dumps(client.entry(command), ensure_ascii=False, indent=2), []).append(client)
+    for entry, group in takers.items():
+        terminal.say()
+        for client in group:
+            terminal.say(f"{client.title}: add this to {client.where}")
+        terminal.say(f"\n{entry}")
+    if CLIENTS["claude-code"] in clients:
+        terminal.say(f"\nOr, for Claude Code: {shell_line(['claude', 'mcp', 'add', 'youju', '--', *command])}")

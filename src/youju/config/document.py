@@ -1,0 +1,111 @@
+"""Reads YAML or JSON into plain values, remembering the line of each."""
+
+import json
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from youju.errors import ConfigError
+
+Location = tuple[str | int, ...]
+
+MAX_DEPTH = 32
+MAX_VALUES = 100_000
+
+_VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)\}")
+_CONTROL = re.compile(r"[\x00-\x1f\x85\u2028\u2029]")
+_BACKSLASH_HELP = (
+    "between double quotes a backslash starts an escape. Write a Windows path in single quotes ('C:\\docs') "
+    "or with forward slashes (C:/docs)."
+)
+
+
+class Document:
+    """A settings file. Scalars stay text, for the schema to interpret: `name: no` and `name: 3.10` keep their words."""
+
+    def __init__(self, path: Path, text: str) -> None:
+        self.path = path
+        self._lines: dict[Location, int] = {}
+        root = self._compose(text)
+        self.values = None if root is None else self._read(root, ())
+
+    def place(self, location: Location) -> str:
+        """The file and line of a value or, if the value is absent, of whatever should hold it."""
+        while location and location not in self._lines:
+            location = location[:-1]
+        return f"{self.path}:{self._lines.get(location, 1)}"
+
+    def error(self, location: Location, message: str) -> ConfigError:
+        return ConfigError(f"{self.place(location)}: {message}")
+
+    def _compose(self, text: str) -> yaml.Node | None:
+        try:
+            root: yaml.Node | None = yaml.compose(_as_yaml(text), yaml.SafeLoader)
+        except yaml.MarkedYAMLError as error:
+            line = error.problem_mark.line + 1 if error.problem_mark else 1
+            raise ConfigError(f"{self.path}:{line}: {_explain(error, text)}") from None
+        except yaml.YAMLError:
+            raise ConfigError(f"{self.path}: the file holds control characters. Save it as plain text.") from None
+        except RecursionError:
+            raise ConfigError(f"{self.path}: the settings nest more than {MAX_DEPTH} deep. Flatten them.") from None
+        return root
+
+    def _read(self, node: yaml.Node, location: Location) -> Any:
+        self._lines.setdefault(location, node.start_mark.line + 1)
+        if len(location) > MAX_DEPTH or len(self._lines) > MAX_VALUES:
+            limits = f"nest more than {MAX_DEPTH} deep or hold more than {MAX_VALUES:,} values"
+            raise self.error(location, f"the settings {limits}. Look for an alias that repeats itself.")
+        if isinstance(node, yaml.MappingNode):
+            return self._read_mapping(node, location)
+        if isinstance(node, yaml.SequenceNode):
+            return [self._read(item, (*location, index)) for index, item in enumerate(node.value)]
+        return None if node.tag.endswith(":null") else self._read_text(node.value, location)
+
+    def _read_mapping(self, node: yaml.MappingNode, location: Location) -> dict[str, Any]:
+        own: dict[str, yaml.Node] = {}
+        for key_node, value_node in node.value:
+            key, line = str(key_node.value), key_node.start_mark.line + 1
+            if not isinstance(key_node, yaml.ScalarNode):
+                raise ConfigError(f"{self.path}:{line}: a key must be a plain word. Put this value in quotes.")
+            if key in own:
+                first = self._lines[(*location, key)]
+                raise ConfigError(f"{self.path}:{line}: `{key}` is already set on line {first}. Keep one of the two.")
+            own[key] = value_node
+            self._lines[(*location, key)] = line
+        values = {key: self._read(value, (*location, key)) for key, value in own.items()}
+        if isinstance(values.get("<<"), dict):
+            values = values.pop("<<") | values
+        # A key with nothing under it, as when its entries are commented out, is as good as absent.
+        return {key: value for key, value in values.items() if value is not None}
+
+    def _read_text(self, text: str, location: Location) -> str:
+        if _CONTROL.search(text.rstrip("\n")):
+            raise self.error(location, f"this value holds a control character: {_BACKSLASH_HELP}")
+        for name in _VARIABLE.findall(text):
+            if name not in os.environ:
+                advice = "Set it (for an MCP client, under `env` in its entry), or write the value here."
+                raise self.error(location, f"the environment variable {name} is not set. {advice}")
+        return _VARIABLE.sub(lambda match: os.environ[match[1]], text.rstrip("\n"))
+
+
+def _as_yaml(text: str) -> str:
+    """JSON is YAML but for its tabs, which in JSON can only be white space."""
+    try:
+        json.loads(text)
+    except ValueError:
+        return text
+    return text.replace("\t", " ")
+
+
+def _explain(error: yaml.MarkedYAMLError, text: str) -> str:
+    problem = error.problem or "it cannot be parsed"
+    if "escape" in problem:
+        return _BACKSLASH_HELP
+    if "'\\t'" in problem:
+        return "YAML does not allow tabs here. Indent with spaces."
+    if re.search(r"^[ -]*\w+：", text, re.MULTILINE | re.ASCII):
+        return f"this is not valid YAML ({problem}). A key ends with an ASCII colon and a space, not with `：`."
+    return f"this is not valid YAML ({problem}). Check the indentation, quotes and brackets here and just above."

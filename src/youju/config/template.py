@@ -1,0 +1,66 @@
+"""The config.yaml that `youju init` writes."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import yaml
+
+from youju.config import DEFAULT_JUDGE, CacheConfig, ServerConfig, SourceConfig
+from youju.config.loading import CONFIG_NAME
+from youju.errors import ConfigError
+
+_EXAMPLE_SOURCE = """\
+#  - name: docs
+#    type: local_directory          # or file
+#    path: ~/docs
+#    file_types: [.md, .txt, .pdf]  # leave it out to read every kind
+"""
+_TEMPLATE = """\
+# Youju's settings. All are optional; `youju doctor` checks them.
+# ~ and environment variables, written ${{NAME}}, expand. Relative paths start at this file's folder.
+version: 1
+
+# The folders and files that statements are checked against. The index follows them by itself.
+knowledge_sources:
+{sources}
+#models:
+#  judge: {judge}   # a hub name, a folder or an ONNX file
+#  precision: auto   # or fp32, int8
+
+#cache:
+#  enabled: true
+#  ttl: {cache.ttl:.0f}   # seconds
+
+# Where `youju serve --host` or `--port` listens.
+#server:
+#  host: {server.host}
+#  port: {server.port}
+
+# An OpenAI-compatible endpoint, asked about what the local judge leaves open. It is sent statements and evidence.
+#llm:
+#  base_url: http://127.0.0.1:8080/v1
+#  model: NAME
+#  api_key: ${{LLM_API_KEY}}
+"""
+
+
+def source_entries(sources: Sequence[SourceConfig]) -> str:
+    entries = [{"name": source.name, "type": source.type, "path": source.path.as_posix()} for source in sources]
+    text = yaml.safe_dump(entries, allow_unicode=True, sort_keys=False, width=float("inf"))
+    return "".join(f"  {line}\n" for line in text.splitlines())
+
+
+def write_template(config_dir: Path, sources: Sequence[SourceConfig]) -> bool:
+    """Whether the file was written. One that exists is left as it is."""
+    entries = source_entries(sources) if sources else _EXAMPLE_SOURCE
+    text = _TEMPLATE.format(sources=entries, judge=DEFAULT_JUDGE, cache=CacheConfig(), server=ServerConfig())
+    path = config_dir / CONFIG_NAME
+    try:
+        config_dir.mkdir(parents=True, exist_ok=True)
+        with path.open("x", encoding="utf-8") as file:
+            file.write(text)
+    except OSError as error:
+        if isinstance(error, FileExistsError) and path.is_file():
+            return False
+        raise ConfigError(f"Cannot write {path}: {error.strerror}. Choose another --config-dir.") from None
+    return True

@@ -1,0 +1,112 @@
+"""A fact check from end to end: gather the evidence, ask the cache, else ask the checker."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from functools import cached_property
+from importlib.metadata import version
+from typing import get_args
+
+from pydantic import ValidationError
+
+from youju.config import Speed
+from youju.errors import InputError, UnavailableError
+from youju.facts.checker import FactChecker, needs_evidence
+from youju.facts.report import FactReport
+from youju.gateway.knowledge import Evidence, Knowledge
+from youju.sources.corpus import Corpus
+from youju.sources.evidence import from_texts
+from youju.store.cache import ResultCache
+
+
+def caller_evidence(texts: Sequence[str] | None) -> list[Corpus] | None:
+    """The caller's own texts, ready to search. Having nothing to offer is not the same as leaving it to the sources."""
+    if texts is None:
+        return None
+    texts = [texts] if isinstance(texts, str) else list(texts)
+    for text in texts:
+        _require_text(text, "Each piece of evidence")
+    if not any(text.strip() for text in texts):
+        raise InputError("The evidence is empty. Give the text to check against, or leave it out to use the sources.")
+    return [from_texts(texts)]
+
+
+class Facts:
+    def __init__(self, knowledge: Knowledge, checker: FactChecker, cache: ResultCache | None) -> None:
+        self._knowledge = knowledge
+        self._checker = checker
+        self._cache = cache
+
+    def check(
+        self,
+        statement: str,
+        *,
+        threshold: float,
+        speed: Speed,
+        evidence: Sequence[Corpus] | None = None,
+        sources: Sequence[str] | None = None,
+    ) -> FactReport:
+        _require_text(statement, "The statement")
+        if speed not in get_args(Speed):
+            raise InputError(f"There is no speed {speed!r}. Choose from {', '.join(get_args(Speed))}.")
+        chosen = self._knowledge.select(sources)
+        if not needs_evidence(statement):
+            return self._checker.check(statement, (), threshold=threshold, speed=speed)
+        found = self._knowledge.gather(chosen) if evidence is None else Evidence(corpora=list(evidence))
+        report = self._answer(statement, found, threshold, speed)
+        warnings = dict.fromkeys([*report.warnings, *found.unavailable, *found.warnings])
+        return report.model_copy(update={"warnings": list(warnings)})
+
+    def _answer(self, statement: str, found: Evidence, threshold: float, speed: Speed) -> FactReport:
+        key = self._key(statement, found, threshold, speed)
+        if self._cache and key and (remembered := _revive(self._cache.get(key))):
+            return remembered
+        report = self._checker.check(
+            statement, found.corpora, threshold=threshold, speed=speed, unavailable=found.unavailable
+        )
+        # The very first check is the one that gives the judge its identity.
+        key = key or self._key(statement, found, threshold, speed)
+        if self._cache and key and _is_settled(report):
+            self._cache.put(key, report.model_dump_json())
+        return report
+
+    def _key(self, statement: str, found: Evidence, threshold: float, speed: Speed) -> str | None:
+        """A hash of all that the answer depends on, or None while part of that is out of reach."""
+        if self._cache is None or found.unavailable or not found.corpora:
+            return None
+        try:
+            judge = self._checker.identity(speed)
+        except UnavailableError:
+            return None
+        corpora = [(corpus.name, corpus.version) for corpus in found.corpora]
+        parts = [self._release, judge, speed, threshold, corpora, statement]
+        return hashlib.sha256(json.dumps(parts).encode("ascii")).hexdigest()
+
+    @cached_property
+    def _release(self) -> str:
+        return version("youju")
+
+
+def _is_settled(report: FactReport) -> bool:
+    """Whether nothing was missing, so that asking again would give the same answer."""
+    verdicts = {report.assessment, *(proposition.verdict for proposition in report.propositions)}
+    return "unchecked" not in verdicts and not report.warnings
+
+
+def _revive(stored: str | None) -> FactReport | None:
+    if stored is None:
+        return None
+    try:
+        report = FactReport.model_validate_json(stored)
+    except ValidationError:
+        return None
+    return report.model_copy(update={"cached": True, "model_calls": 0, "llm_calls": 0})
+
+
+def _require_text(value: object, what: str) -> None:
+    if not isinstance(value, str):
+        raise InputError(f"{what} must be text, not {type(value).__name__}.")
+    try:
+        value.encode("utf-8")
+    except UnicodeEncodeError:
+        raise InputError(f"{what} holds bytes that are not text in this locale. Pass it in a file.") from None

@@ -1,0 +1,93 @@
+"""What stands between a gateway and a working check."""
+
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import BaseModel
+
+from youju.config.loading import CONFIG_NAME
+from youju.errors import YoujuError
+from youju.gateway.core import Gateway
+from youju.sources.status import SourceStatus
+
+
+@dataclass(frozen=True)
+class Observation:
+    level: Literal["ok", "warning", "error"]
+    subject: str
+    message: str
+    """For a warning or an error, the cause and the next move."""
+
+
+class _Ready(BaseModel):
+    ready: bool
+
+
+def examine(gateway: Gateway) -> Iterator[Observation]:
+    """Indexes what has changed and asks the LLM one small question, but does not download the judge."""
+    path = gateway.config_dir / CONFIG_NAME
+    yield Observation("ok", "config", str(path) if path.exists() else f"there is no {path}, so the defaults apply")
+    yield _state(gateway)
+    yield from _sources(gateway)
+    yield _judge(gateway)
+    yield from _llm(gateway)
+
+
+def contents(status: SourceStatus) -> str:
+    counts = {"file": status.files, "chunk": status.chunks}
+    parts = [f"{count:,} {noun}{'' if count == 1 else 's'}" for noun, count in counts.items()]
+    if status.vectors:
+        parts.append(f"vectors {status.vectors.state}")
+    if status.skipped:
+        parts.append(f"{len(status.skipped):,} skipped")
+    return ", ".join(parts)
+
+
+def _state(gateway: Gateway) -> Observation:
+    folder = gateway.state_dir
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        advice = "Make it writable, or choose another --config-dir."
+        return Observation("error", "state", f"cannot write in {folder}: {error.strerror}. {advice}")
+    return Observation("ok", "state", str(folder))
+
+
+def _sources(gateway: Gateway) -> Iterator[Observation]:
+    try:
+        gateway.require_sources()
+    except YoujuError as error:
+        yield Observation("warning", "sources", str(error))
+    listed = gateway.knowledge.describe()
+    for status, source in zip(listed.sources, gateway.knowledge.select(), strict=True):
+        if status.error:
+            yield Observation("error", "sources", status.error)
+            continue
+        yield Observation("ok", "sources", f"{status.name}: {contents(status)}")
+        yield from (Observation("warning", "sources", warning) for warning in source.warnings())
+    yield from (Observation("warning", "sources", warning) for warning in listed.warnings)
+
+
+def _judge(gateway: Gateway) -> Observation:
+    status = gateway.judge.status()
+    if status.state == "not downloaded":
+        return Observation("warning", "judge", f"{status.detail}. Run `youju check` once before connecting a client.")
+    try:
+        gateway.judge.logits([("The door is open.", "The door is not closed.")])
+    except YoujuError as error:
+        return Observation("error", "judge", str(error))
+    return Observation("ok", "judge", gateway.judge.identity)
+
+
+def _llm(gateway: Gateway) -> Iterator[Observation]:
+    if gateway.llm is None:
+        return
+    try:
+        gateway.llm.ask("This is a connection test.", "Are you ready?", _Ready)
+    except YoujuError as error:
+        yield Observation("error", "llm", str(error))
+    else:
+        yield Observation("ok", "llm", gateway.llm.identity)

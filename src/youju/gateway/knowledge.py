@@ -1,0 +1,133 @@
+"""The configured sources, taken together."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import wait
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, NoReturn, TypeVar
+
+from pydantic import BaseModel, Field
+
+from youju.config import SourceConfig
+from youju.errors import ConfigError, InputError, UnavailableError
+from youju.gateway.background import in_background
+from youju.sources.corpus import Corpus
+from youju.sources.files import FileSource, OnProgress
+from youju.sources.status import Progress, SourceStatus
+
+if TYPE_CHECKING:
+    from youju.models.embedding import Embedder
+
+Result = TypeVar("Result")
+
+
+class SourceList(BaseModel):
+    """The sources that a fact check consults."""
+
+    sources: list[SourceStatus]
+    warnings: list[str] = Field(default=[], description="What in the configuration could not be honoured.")
+
+
+@dataclass
+class Evidence:
+    corpora: list[Corpus] = field(default_factory=list)
+    unavailable: list[str] = field(default_factory=list)
+    """Why each of the other sources could not be opened."""
+    warnings: list[str] = field(default_factory=list)
+
+
+class Knowledge:
+    """`patience` is how many seconds a caller waits for indexing, which goes on without it. None: no limit."""
+
+    def __init__(
+        self,
+        configs: Sequence[SourceConfig],
+        state_dir: Path,
+        open_embedder: Callable[[str], "Embedder"],
+        *,
+        patience: float | None = None,
+        on_progress: OnProgress | None = None,
+    ) -> None:
+        self._patience = patience
+        self._on_progress = on_progress
+        self._progress: dict[str, Progress] = {}
+        self._notices: dict[str, str] = {}
+        self._sources: dict[str, FileSource] = {}
+        for config in configs:
+            try:
+                embedder = open_embedder(config.embedding_model) if config.embedding_model else None
+            except ConfigError as error:
+                embedder = None
+                self._notices[config.name] = f"{config.name}: {error}"
+            self._sources[config.name] = FileSource(config, state_dir, embedder, self._note_progress)
+
+    def select(self, names: Sequence[str] | None = None) -> list[FileSource]:
+        """The sources so named, in the configured order. No names: all of them."""
+        names = [names] if isinstance(names, str) else names
+        for name in names or ():
+            if name not in self._sources:
+                choices = f"Choose from {', '.join(self._sources)}." if self._sources else "None is configured."
+                raise InputError(f"There is no source named {name!r}. {choices}")
+        return [source for name, source in self._sources.items() if not names or name in names]
+
+    def gather(self, sources: Sequence[FileSource]) -> Evidence:
+        """The sources as they stand now."""
+        evidence = Evidence(warnings=self._notices_of(sources))
+        for source, snapshot in self._ask(sources, FileSource.snapshot):
+            try:
+                evidence.corpora.append(snapshot())
+            except UnavailableError as error:
+                evidence.unavailable.append(str(error))
+            else:
+                evidence.warnings += source.warnings()
+        return evidence
+
+    def describe(self) -> SourceList:
+        sources, statuses = self.select(), []
+        for source, status in self._ask(sources, FileSource.status):
+            try:
+                statuses.append(status())
+            except UnavailableError as error:
+                config = source.config
+                statuses.append(
+                    SourceStatus(name=config.name, type=config.type, path=str(config.path), error=str(error))
+                )
+        return SourceList(sources=statuses, warnings=self._notices_of(sources))
+
+    def update(self, names: Sequence[str] | None = None, *, refresh: bool = False) -> SourceList:
+        """Indexes to the end, vectors included, however long that takes."""
+        sources = self.select(names)
+        statuses = [source.update(refresh=refresh, wait_for_vectors=True) for source in sources]
+        return SourceList(sources=statuses, warnings=self._notices_of(sources))
+
+    def close(self) -> None:
+        for source in self._sources.values():
+            source.close()
+
+    def _notices_of(self, sources: Sequence[FileSource]) -> list[str]:
+        return [self._notices[source.name] for source in sources if source.name in self._notices]
+
+    def _ask(
+        self, sources: Sequence[FileSource], question: Callable[[FileSource], Result]
+    ) -> list[tuple[FileSource, Callable[[], Result]]]:
+        """Each source with a function that gives its answer, or raises UnavailableError."""
+        if self._patience is None:
+            return [(source, partial(question, source)) for source in sources]
+        futures = {source: in_background(partial(question, source)) for source in sources}
+        wait(futures.values(), self._patience)
+        return [
+            (source, future.result if future.done() else partial(self._not_ready, source.name))
+            for source, future in futures.items()
+        ]
+
+    def _not_ready(self, name: str) -> NoReturn:
+        progress = self._progress.get(name)
+        reading = progress and progress.stage == "reading" and progress.done < progress.total
+        how_far = f" ({progress.done:,} of {progress.total:,} files)" if progress and reading else ""
+        raise UnavailableError(f"Source {name!r} is still being indexed{how_far}. Try again shortly.")
+
+    def _note_progress(self, progress: Progress) -> None:
+        self._progress[progress.source] = progress
+        if self._on_progress:
+            self._on_progress(progress)

@@ -1,0 +1,51 @@
+"""The routes of the HTTP server, and who may reach them."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from fastapi import FastAPI, Request
+from mcp.server import MCPServer
+from mcp.server.transport_security import TransportSecurityMiddleware, TransportSecuritySettings
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+
+def build_app(server: MCPServer, host: str) -> FastAPI:
+    security = _local_only(host)
+    streamable = server.streamable_http_app(transport_security=security)
+    sse = server.sse_app(transport_security=security)
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        async with server.session_manager.run():
+            yield
+
+    app = FastAPI(routes=[*streamable.routes, *sse.routes], lifespan=lifespan, openapi_url=None)
+    app.add_middleware(_SameMachine, security=security)
+
+    @app.get("/health")
+    async def health() -> dict[str, str]:
+        return {"status": "ok"}
+
+    return app
+
+
+def url_host(host: str) -> str:
+    return f"[{host}]" if ":" in host else host
+
+
+def _local_only(host: str) -> TransportSecuritySettings:
+    names = dict.fromkeys([url_host(host), "localhost", "127.0.0.1", "[::1]"])
+    hosts = [name + port for name in names for port in ("", ":*")]
+    return TransportSecuritySettings(allowed_hosts=hosts, allowed_origins=[f"http://{name}" for name in hosts])
+
+
+class _SameMachine:
+    """Keeps web pages out, by Host and Origin. The SDK checks only its own routes; this covers all of them."""
+
+    def __init__(self, app: ASGIApp, security: TransportSecuritySettings) -> None:
+        self._app = app
+        self._guard = TransportSecurityMiddleware(security)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        refusal = await self._guard.validate_request(Request(scope)) if scope["type"] == "http" else None
+        await (refusal or self._app)(scope, receive, send)
