@@ -21,6 +21,7 @@ from youju.sources.walk import Listing, list_files, printable
 
 if TYPE_CHECKING:
     from youju.models.embedding import Embedder
+    from youju.sources.vectors import Vectors
 
 OnProgress = Callable[[Progress], None]
 
@@ -59,6 +60,11 @@ class FileSource:
         self._on_progress = on_progress or (lambda _: None)
         self._updating = threading.Lock()
         self._state: _State | None = None
+        self._vectors: Vectors | None = None
+        if embedder is not None:
+            from youju.sources import vectors  # numpy is slow to import
+
+            self._vectors = vectors.Vectors(embedder, self._folder)
 
     def snapshot(self) -> Corpus:
         """The source as it stands now. Later edits do not show in the corpus returned."""
@@ -68,11 +74,14 @@ class FileSource:
         self, *, refresh: bool = False, wait_for_vectors: bool = False, progress: OnProgress | None = None
     ) -> SourceStatus:
         """Index what has changed, or with `refresh` everything. A failure is reported in the status's `error`."""
+        report = progress or self._on_progress
         try:
             with self._updating:
-                state = self._reindex(progress or self._on_progress, refresh=refresh)
+                state = self._reindex(report, refresh=refresh)
         except UnavailableError as error:
             return self._describe(None, error)
+        if self._vectors and wait_for_vectors:
+            self._vectors.wait(lambda done, total: report(Progress(self.name, "embedding", done, total)))
         return self._status(state)
 
     def status(self) -> SourceStatus:
@@ -88,13 +97,25 @@ class FileSource:
         if state is None:
             return []
         partly_read = sorted(path for path, record in state.manifest.files.items() if record.warnings)
-        return [
+        lines = [
             f"{self.name}: {outcome} {some_of(paths)}. `youju index` says why."
             for outcome, paths in (("skipped", list(state.skipped())), ("read only part of", partly_read))
             if paths
         ]
+        vectors = self._vectors.status() if self._vectors else None
+        if vectors and vectors.error:
+            lines.append(f"{self.name}: searched by word alone. {vectors.error}")
+        elif vectors and vectors.state == "building":
+            lines.append(
+                f"{self.name}: only {vectors.done} of {vectors.total} chunks can be found by meaning so far. "
+                "`youju index` finishes the rest."
+            )
+        return lines
 
     def close(self) -> None:
+        """Stop making vectors. Those made so far are kept."""
+        if self._vectors:
+            self._vectors.close()
         self._state = None
 
     def _list(self) -> Listing:
@@ -130,13 +151,15 @@ class FileSource:
                 f"Source {self.name!r}: cannot write its index in {self._folder}: {error}. "
                 "Check that the folder is writable and the disk is not full."
             ) from error
+        if self._vectors:
+            self._vectors.follow(state.words)
         self._state = state
         return state
 
     def _corpus(self, state: _State) -> Corpus:
         if not state.words.size:
             raise UnavailableError(f"Source {self.name!r}: {self._why_empty(state)}")
-        return state.words
+        return self._vectors.corpus(state.words) if self._vectors else state.words
 
     def _why_empty(self, state: _State) -> str:
         root = printable(str(self._root))
@@ -163,6 +186,7 @@ class FileSource:
             status.files = sum(1 for _, record in files if record.chunks)
             status.chunks = state.words.size
             status.indexed_at = state.manifest.indexed_at
+            status.vectors = self._vectors.status() if self._vectors else None
             status.skipped = [Skipped(path=path, reason=reason) for path, reason in state.skipped().items()]
             status.warnings = [f"{path}: {warning}" for path, record in files for warning in record.warnings]
         return status
