@@ -30,6 +30,7 @@ _NAME_ENDING = re.compile(
 _NAME_TAGS = ("nr", "ns", "nt")  # jieba's people, places and organisations
 _INNER_TAGS = ("n", "vn", "j", "a", "b", "l")
 _LONGEST_ORGANISATION = 8  # words
+_SHORT_NAME = 6  # characters, below which a name is one letter from many ordinary words
 _LONG_NAME = 10  # characters, from which two may differ
 
 
@@ -137,7 +138,9 @@ def _han_names(text: str) -> Iterator[Span]:
 
 def _is_han_name(word: str, tag: str) -> bool:
     is_generic = word in word_list("names", "not_names") or word in word_list("names", "organisation_endings")
-    return tag.startswith(_NAME_TAGS) and len(word) > 1 and not is_generic
+    # jieba also calls many ordinary words, such as 明白, people's names.
+    lacks_surname = tag == "nr" and len(word) == 2 and word[0] not in lexicon("zh", "names")["surnames"]
+    return tag.startswith(_NAME_TAGS) and len(word) > 1 and not is_generic and not lacks_surname
 
 
 def _organisation_start(words: list[tuple[int, str, str]], last: int) -> int:
@@ -161,7 +164,7 @@ def _squeezed(text: str) -> str:
 def _latin_twin(name: str, text: str) -> Span | None:
     ours = [_squeezed(word) for word in _PLAIN_WORD.findall(name.removesuffix("'s"))]
     length = sum(map(len, ours))
-    if length < 4 or (name.isupper() and length < 6):
+    if length < 4 or (name.isupper() and length < _SHORT_NAME):
         return None
     words = list(_PLAIN_WORD.finditer(text))
     theirs = [word[0].lower() if word[0].isascii() else _squeezed(word[0]) for word in words]
@@ -173,9 +176,16 @@ def _latin_twin(name: str, text: str) -> Span | None:
         if all(_is_variant(word, theirs[place]) for word, place in changed):
             return None
         is_name = name.islower() or not any(words[place][0].islower() for _, place in changed)
+        if len(ours) == 1 and length < _SHORT_NAME:
+            is_name = is_name and ours[0][0] == theirs[index][0] and _is_mid_sentence(text, words[index].start())
         if is_name and all(OSA.distance(word, theirs[place]) <= len(word) // 3 for word, place in changed):
             twin = twin or (words[index].start(), words[index + len(ours) - 1].end())
     return twin
+
+
+def _is_mid_sentence(text: str, place: int) -> bool:
+    before = text[max(0, place - 3) : place].rstrip(" ")[-1:]
+    return before.isalnum() or before in (",", "，", "、")
 
 
 def _is_variant(one: str, other: str) -> bool:
@@ -194,15 +204,17 @@ def _respelt(word: str) -> str:
 
 def _han_twin(name: str, text: str) -> Span | None:
     core = _NAME_ENDING.sub("", name)
-    if len(core) < 2 or core in text:  # 北京市 and 北京 are one place
+    if len(core) < 2:
         return None
+    kept_ending = name[len(core) :] if core in text else ""  # 北京市 and 北京 are one place
     allowed = 1 + (len(core) >= _LONG_NAME - 2)
     lengths = (len(name),) if len(name) < 5 else (len(name), len(name) + 1, len(name) - 1)
     for length in lengths:
         windows = [text[start : start + length] for start in range(len(text) - length + 1)]
         for window, _, start in process.extract(name, windows, scorer=OSA.distance, score_cutoff=allowed, limit=None):
             same_ends = (window[0], window[-1]) == (name[0], name[-1])
-            if (length == len(name) or same_ends) and _is_han_twin(name, text, start, start + length):
+            fits = (length == len(name) or same_ends) and window.endswith(kept_ending)
+            if fits and _is_han_twin(name, text, start, start + length):
                 return start, start + length
     return None
 
@@ -212,7 +224,7 @@ def _is_han_twin(name: str, text: str, start: int, end: int) -> bool:
     window = text[start:end]
     if any(not has_han(character) and character not in name for character in window):
         return False
-    if len(name) >= 6:
+    if len(name) >= _SHORT_NAME:
         return True
     margin = max(0, start - 10)
     context = text[margin : end + 10]

@@ -96,6 +96,8 @@ def _compare(claimed: _Amount, found: _Amount) -> Relation:
             return _compare_points(claimed, found)
         if _follows(claimed, found):
             return Relation.IMPLIED
+        if same and {claimed.bound, found.bound} == {Bound.MORE_THAN, Bound.LESS_THAN}:
+            return Relation.CONFLICT
     (our_low, our_high), (their_low, their_high) = _reach(claimed), _reach(found)
     return Relation.CONFLICT if our_high < their_low or their_high < our_low else Relation.OPEN
 
@@ -111,7 +113,8 @@ def _compare_points(claimed: _Amount, found: _Amount) -> Relation:
     if gap <= coarse.step / 2:
         has_two_digits = abs(claimed.low) >= claimed.step * 10
         is_close = gap <= size * (_CLOSE if has_two_digits else _CLOSE / 5)
-        return Relation.IMPLIED if coarse is claimed and is_close else Relation.OPEN
+        rounds = gap <= claimed.step / 2 and claimed.step * 2 > found.step
+        return Relation.IMPLIED if rounds and is_close else Relation.OPEN
     is_cut_off = coarse.scaled and gap < coarse.step and abs(coarse.low) < size
     return Relation.OPEN if is_cut_off or _is_round_figure(claimed, found) else Relation.CONFLICT
 

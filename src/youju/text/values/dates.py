@@ -7,6 +7,7 @@ from functools import cache
 
 from youju.text.lexicon import LANGUAGES, lexicon, word_list
 from youju.text.phrases import any_of, phrases, spellings
+from youju.text.terms import has_han
 from youju.text.values import han_numerals as han
 from youju.text.values.bounds import read_bound
 from youju.text.values.kinds import Date, Period
@@ -57,12 +58,12 @@ _LEAP_YEAR = 2000
 
 
 @cache
-def _patterns(ascii_only: bool) -> list[re.Pattern[str]]:
+def _patterns(chinese: bool) -> list[re.Pattern[str]]:
     sources = [source for language in reversed(LANGUAGES) for source in lexicon(language, "dates")["patterns"]]
     return [
         re.compile(f"{_START}(?:{source.format_map(_PARTS)}){_END}", re.IGNORECASE)
         for source in sources
-        if source.isascii() or not ascii_only
+        if chinese or not has_han(source)
     ]
 
 
@@ -70,7 +71,7 @@ def find_dates(text: str) -> Iterator[Date]:
     """Candidates, the fuller spellings first; they may overlap."""
     if _MIGHT_HOLD_DATE.search(text):
         yield from (date for match in _YEARS.finditer(text) if match.lastindex != 1 for date in _year_span(match))
-        for pattern in _patterns(text.isascii()):
+        for pattern in _patterns(has_han(text)):
             for match in pattern.finditer(text):
                 yield from _read(match)
         for match in _YEARS.finditer(text):
@@ -151,6 +152,8 @@ def _read(match: re.Match[str]) -> Iterator[Date]:
     text, (start, end) = match.string, match.span()
     if text[end - 1].isdigit() and not _stands_alone(text, end) and "mark" not in match.groupdict() and not year:
         return  # in March 20 people left
+    if match[0].endswith("00s") and not phrases("dates", "century_openers").before(text, start):
+        return  # a timeout of 1800s
     if "last_day" in parts:
         yield _date(text, start, match.end("day"), _day(year, parts["month"], parts["day"]))
         start, parts["day"] = match.start("last_day"), parts["last_day"]

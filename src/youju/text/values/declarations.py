@@ -42,8 +42,8 @@ def _candidates(line: str) -> Iterator[str]:
             yield match[1]
     yield from (match[1] for match in _OPENED.finditer(line))
     # 金额/万元 declares a unit, but 年/月 and "Day/Month" offer a choice.
-    if (match := _SLASHED.match(line)) and _suffix(line.partition("/")[0]) is None:
-        yield match[1]
+    if (slashed := _SLASHED.match(line)) and _suffix(line.partition("/")[0]) is None:
+        yield slashed[1]
 
 
 def _suffix(words: str) -> str | None:

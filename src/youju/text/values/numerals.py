@@ -25,7 +25,7 @@ _NUMBER = re.compile(
     rf"(?:e[-+]?\d{{1,2}})?)(?!\d)(?P<th>(?:st|nd|rd|th)\b)?"
     rf"|(?P<han>{_HAN_NUMBER})|(?P<han_half>一?{han.WORDS['half']})"
     rf"|(?<![A-Za-z_'])(?:(?P<fraction>(?P<numerator>{any_of(_ENGLISH['cardinals'])}|{_ARTICLE})[- ]"
-    rf"(?P<denominator>{any_of(_ENGLISH['denominators'])})(?:(?<=s)|(?= of)))"
+    rf"(?P<denominator>{any_of(_ENGLISH['denominators'])})(?:(?<=[dh]s)|(?= of)|(?<=-quarters)))"
     rf"|(?P<half>{_HALF}(?: {_ARTICLE})?)|(?P<repeat>{any_of(_ENGLISH['repeats'])})"
     rf"|(?P<words>(?:{_SMALL_WORD}|{_ARTICLE}(?= {_SCALE_WORD}))"
     rf"(?:(?:[- ]|(?<=[dn]) and )(?:{_SMALL_WORD}|{_SCALE_WORD})\b){{0,20}})"
@@ -139,7 +139,9 @@ def _han_share(match: re.Match[str]) -> Numeral | None:
         return None
     if not whole or not whole[0]:
         return None
-    return Numeral(*match.span(), part[0] * 100 / whole[0], part[1] * min(1, Fraction(100, whole[0])), unit="percent")
+    return Numeral(
+        *match.span(), part[0] * 100 / whole[0], part[1] * min(Fraction(1), Fraction(100, whole[0])), unit="percent"
+    )
 
 
 def _han(match: re.Match[str]) -> Numeral | None:

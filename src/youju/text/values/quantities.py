@@ -15,7 +15,7 @@ from youju.text.values.units import counts_things, currencies, rate_after, rate_
 _LIST_NUMBER = re.compile(
     rf"^[ \t>#*-]{{0,12}}(?:\d{{1,2}}(?:[.)](?=\s+\S|[^\x00-\x7f])|、(?! ?\d))|{han.NUMERAL}{{1,3}}、)"
     rf"|(?<![A-Za-z0-9_)\]])\((?:\d{{1,2}}|{han.NUMERAL}{{1,3}})\)(?= ?\w)"
-    r"|(?<![A-Za-z0-9_=] )(?<![A-Za-z0-9_=])\[\^?\d{1,3}\]",
+    r"|(?<![=:] )(?<![=:(])\[\^?\d{1,3}\]",
     re.MULTILINE,
 )
 _MINUS = re.compile(r"(?<![A-Za-z0-9%)\-\0])-")
@@ -72,6 +72,8 @@ def _read_amount(text: str, numeral: Numeral, floor: int) -> _Amount:
     unit = unit_after(text, amount.end)
     if unit and (amount.unit is None or unit.meaning.dimension == "money"):
         amount.unit, amount.end = unit.meaning, unit.end
+        if unit.meaning.dimension == "discount" and amount.amount > 10:  # 85折 is 8.5折
+            amount.amount, amount.step = amount.amount / 10, amount.step / 10
         if unit.meaning.dimension in _MIXED_UNITS:
             _read_half(text, amount)
             _read_smaller_units(text, amount, unit.meaning)

@@ -16,6 +16,7 @@ _VERSION = re.compile(
     r"(?![a-z0-9_]|[.,]\d)",
     re.IGNORECASE | re.ASCII,
 )
+_LONG_STAGE = re.compile("^([ab])(?:lpha|eta)")  # 1.0-beta.1 is 1.0b1
 _NAME_BEFORE = re.compile(r"([A-Za-z][A-Za-z.+#]{0,30})([ -]?| ?(?:[=~><]=|[@^]) ?)$")
 
 
@@ -30,7 +31,7 @@ def find_versions(text: str) -> Iterator[Version]:
             match, labelled=bool(label or lead), open_ended=bound is not Bound.EXACT and wide_start == start
         ):
             parts = tuple(map(int, match["number"].split(".")))
-            prerelease = re.sub("[-.]", "", match["prerelease"] or "").lower()
+            prerelease = _LONG_STAGE.sub(r"\1", re.sub("[-.]", "", match["prerelease"] or "").lower())
             yield Version(wide_start, end, text[wide_start:end], parts, prerelease, bound)
 
 
