@@ -6,9 +6,7 @@ from pathlib import Path
 
 from youju.errors import InputError
 from youju.sources.corpus import Chunk
-from youju.sources.readers import SUFFIXES, Document, read_document
-
-MAX_FILE_BYTES = 256 * 2**20
+from youju.sources.readers import MAX_FILE_BYTES, SUFFIXES, Document, read_document
 
 UNREAD_SUFFIXES = frozenset(
     {".doc", ".wps", ".rtf", ".odt", ".pages", ".epub", ".mobi", ".chm", ".caj", ".ofd"}
@@ -29,9 +27,9 @@ def load(path: Path) -> bytes:
     """The bytes of a file, unless its kind or size already rules it out."""
     suffix = path.suffix.lower()
     if suffix in UNREAD_SUFFIXES:
-        raise InputError(f"Youju does not read {suffix} files. Save it as .docx, .pdf or .csv.")
+        raise InputError(f"{suffix} files are not read; save it as .docx, .pdf or .csv")
     if path.stat().st_size > MAX_FILE_BYTES:
-        raise InputError(f"It is larger than {MAX_FILE_BYTES // 2**20} MB. Split it into smaller files.")
+        raise InputError(f"it is over the limit of {MAX_FILE_BYTES >> 20} MB; split it")
     return path.read_bytes()
 
 

@@ -36,12 +36,12 @@ def _read(path: Path) -> tuple[str, Document]:
         data = load(path)
         return digest(data), parse(data, path)
     except FileNotFoundError:
-        reason = "It does not exist. Check the path."
+        reason = "it does not exist; check the path"
     except OSError as error:
-        reason = "It is a folder. Name a file, or give it as a source." if path.is_dir() else cannot_open(error)
+        reason = "it is a folder; name a file, or give it as a source" if path.is_dir() else cannot_open(error)
     except InputError as error:
         reason = str(error)
-    raise InputError(f"Cannot use {printable(str(path))} as evidence. {reason}")
+    raise InputError(f"Cannot use {printable(str(path))} as evidence: {reason}.")
 
 
 class _Evidence:

@@ -166,7 +166,7 @@ class FileSource:
         if skipped := state.skipped():
             path, reason = next(iter(skipped.items()))
             others = f" `youju index` lists all {len(skipped)} skipped files." if len(skipped) > 1 else ""
-            return f"nothing in {root} could be read. {path}: {reason}{others}"
+            return f"nothing in {root} could be read. {path}: {reason}.{others}"
         kinds = " ".join(suffix for suffix in self._suffixes if suffix not in UNREAD_SUFFIXES)
         return f"{root} holds no text to check against. Add documents ({kinds}), or correct the source's path."
 

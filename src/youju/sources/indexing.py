@@ -62,7 +62,7 @@ def _index_file(index: StoredIndex, source: str, path: str, location: Path, stam
         index.put(path, FileRecord(stamp, version, skipped=str(error)), [])
     except Exception as error:  # one odd file must not cost the user the whole folder
         _log.debug("Reading %s failed", path, exc_info=True)
-        index.put(path, FileRecord(stamp, version, skipped=f"Reading it failed with {type(error).__name__}."), [])
+        index.put(path, FileRecord(stamp, version, skipped=f"reading it failed ({type(error).__name__})"), [])
     else:
         chunks = chunks_of(document, source, path, version, datetime.now(UTC))
         index.put(path, FileRecord(stamp, version, warnings=tuple(document.warnings)), chunks)

@@ -29,8 +29,7 @@ from youju.sources.walk import Stamp
 LOCK_WAIT_SECONDS = 300.0
 _QUIET_WAIT_SECONDS = 0.5
 _WRITER_MEMORY = 64_000_000
-_SHAPING_CODE = ("sources/readers/**/*.py", "sources/schema.py", "sources/storage.py", "sources/documents.py")
-_SHAPING_TEXT = ("text/terms.py", "text/sentences.py", "text/data/*/sentences.toml")
+_SHAPING_CODE = ("sources/**/*.py", "text/**/*.py", "text/data/*/*.toml")
 
 _log = logging.getLogger(__name__)
 
@@ -55,7 +54,7 @@ class Manifest:
 def format_version() -> str:
     """A hash of the code that decides what an index holds, so that no change to it can meet an old index."""
     package = Path(__file__).parent.parent
-    files = sorted(file for pattern in (*_SHAPING_CODE, *_SHAPING_TEXT) for file in package.glob(pattern))
+    files = sorted(file for pattern in _SHAPING_CODE for file in package.glob(pattern))
     return digest(b"".join(file.read_bytes() for file in files))
 
 
@@ -94,7 +93,7 @@ class StoredIndex:
                 _verify(words)
             self._index = open_index(str(words))
             self.manifest = _read_manifest(self._index.searcher())
-        except (ValueError, KeyError, FileNotFoundError) as error:
+        except (ValueError, KeyError, TypeError, FileNotFoundError) as error:
             _log.info("Rebuilding the index in %s: %s", folder, error)
             shutil.rmtree(words)
             words.mkdir()

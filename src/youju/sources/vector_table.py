@@ -38,9 +38,12 @@ class VectorTable:
     def first_chunk(self, content: int) -> int:
         return self._chunks[content][0]
 
+    def fits(self, vector: Matrix) -> bool:
+        return self._matrix is None or self._matrix.shape[1] == len(vector)
+
     def add(self, vectors: Iterable[tuple[int, Matrix]]) -> None:
         for content, vector in vectors:
-            if content in self.missing:
+            if content in self.missing and self.fits(vector):
                 if self._matrix is None:
                     self._matrix = np.empty((len(self._chunks), len(vector)), dtype=np.float32)
                 self._matrix[len(self.rows)] = vector

@@ -20,7 +20,7 @@ from youju.sources.search import WordCorpus
 from youju.sources.status import VectorStatus
 from youju.sources.vector_table import VectorTable, prune_vectors, read_vectors, write_vectors
 
-FIRST_RETRY_SECONDS = 2.0
+_FIRST_RETRY_SECONDS = 2.0
 _LAST_RETRY_SECONDS = 60.0
 _STOP_SECONDS = 5.0
 _BATCH_SECONDS = 0.5
@@ -43,7 +43,10 @@ class Vectors:
         self._table: VectorTable | None = None
         self._error: str | None = None
         self._worker: threading.Thread | None = None
-        self._closed = threading.Event()
+        self._failures = 0
+        self._hurry = threading.Event()
+        """Cuts short the worker's pause after a failure."""
+        self._closed = False
         # A thread that is inside the model's native code when the interpreter exits takes the process down with it.
         atexit.register(self.close)
 
@@ -76,27 +79,35 @@ class Vectors:
 
     def wait(self, progress: Callable[[int, int], None]) -> None:
         """Return once every chunk has its vector, or the model fails."""
-        while True:
+        failures = self._failures
+        self._hurry.set()
+        finished = False
+        while not finished:
             with self._changed:
-                if self._worker and not self._error:
-                    self._changed.wait(_BATCH_SECONDS)
-                finished = not self._worker or self._error
+                finished = self._changed.wait_for(lambda: not self._worker or self._failures > failures, _BATCH_SECONDS)
                 status = self.status()
             progress(status.done, status.total)
-            if finished:
-                return
 
     def fail(self, error: Exception) -> None:
         """Go by words alone until the model answers again."""
         _log.debug("Embedding failed", exc_info=error)
         with self._changed:
             self._error = str(error) if isinstance(error, YoujuError) else f"{type(error).__name__}: {error}"
+            self._failures += 1
             self._changed.notify_all()
             self._start()
 
+    def discard(self, table: VectorTable) -> None:
+        """Start again, since the model now gives vectors of another width: an endpoint has swapped it."""
+        with self._changed:
+            if table is self._table:
+                table.file.unlink(missing_ok=True)
+                self.follow(table.words)
+
     def close(self) -> None:
         atexit.unregister(self.close)
-        self._closed.set()
+        self._closed = True
+        self._hurry.set()
         if worker := self._worker:
             worker.join(_STOP_SECONDS)
 
@@ -107,21 +118,22 @@ class Vectors:
 
     def _unfinished(self) -> VectorTable | None:
         table = self._table
-        return table if table and (table.missing or self._error) and not self._closed.is_set() else None
+        return table if table and (table.missing or self._error) and not self._closed else None
 
     def _work(self) -> None:
-        size, pause = _FIRST_BATCH, FIRST_RETRY_SECONDS
+        size, pause = _FIRST_BATCH, _FIRST_RETRY_SECONDS
         while table := self._next_table():
             started = time.monotonic()
             try:
                 self._embed_batch(table, size)
             except Exception as error:  # nobody above this thread could catch it
                 self.fail(error)
-                self._closed.wait(pause)
+                self._hurry.wait(pause)
+                self._hurry.clear()
                 size, pause = _FIRST_BATCH, min(2 * pause, _LAST_RETRY_SECONDS)
             else:
                 quick = time.monotonic() - started < _BATCH_SECONDS / 2
-                size, pause = min(2 * size, _LARGEST_BATCH) if quick else size, FIRST_RETRY_SECONDS
+                size, pause = min(2 * size, _LARGEST_BATCH) if quick else size, _FIRST_RETRY_SECONDS
 
     def _next_table(self) -> VectorTable | None:
         with self._changed:
@@ -140,6 +152,9 @@ class Vectors:
             write_vectors(table.file, vectors.items())
         elif self._error:
             self.embedder.embed([table.words.name])  # only to learn whether the model is back
+        if not all(map(table.fits, vectors.values())):
+            self.discard(table)
+            return
         if batch and len(batch) == len(table.missing) and table is self._table:
             prune_vectors(table.file, keep=[*table.rows, *batch])
         with self._changed:
@@ -183,7 +198,10 @@ class _FusedCorpus:
             [vector] = self._vectors.embedder.embed([text[:_MAX_CHARACTERS]])
         except YoujuError as error:
             self._vectors.fail(error)
-            # From here on this is word search alone, and its answers must not be cached as anything more.
-            self._rows, self.version = 0, self._words.version
-            return []
-        return [self._words.chunk(chunk_id) for chunk_id in self._table.nearest(vector, limit, self._rows)]
+        else:
+            if self._table.fits(vector):
+                return [self._words.chunk(chunk_id) for chunk_id in self._table.nearest(vector, limit, self._rows)]
+            self._vectors.discard(self._table)
+        # From here on this is word search alone, and its answers must not be cached as anything more.
+        self._rows, self.version = 0, self._words.version
+        return []

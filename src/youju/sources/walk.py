@@ -41,11 +41,11 @@ class Listing:
             self.stamps[shown] = (info.st_size, info.st_mtime_ns, info.st_ctime_ns, info.st_ino)
             self.locations[shown] = os.fspath(file)
         else:
-            self.problems[shown] = "It is a pipe or a device, not a file."
+            self.problems[shown] = "it is a pipe or a device, not a file"
 
 
 def cannot_open(error: OSError) -> str:
-    return f"It cannot be opened: {error.strerror or error}."
+    return f"it cannot be opened ({error.strerror or error})"
 
 
 def printable(name: str) -> str:
