@@ -7,9 +7,12 @@ from pathlib import Path
 
 import platformdirs
 
+_FORMAT = 2  # Raise it whenever the same checkpoint would give another graph.
+
 
 def cache_folder() -> Path:
-    return Path(os.environ.get("YOUJU_CACHE_DIR") or platformdirs.user_cache_dir("youju", appauthor=False)).expanduser()
+    root = os.environ.get("YOUJU_CACHE_DIR") or platformdirs.user_cache_dir("youju", appauthor=False)
+    return Path(root).expanduser() / f"models-v{_FORMAT}"
 
 
 def make_once(file: Path, write: Callable[[Path], object]) -> None:

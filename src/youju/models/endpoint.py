@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
 
 from youju.config import LlmConfig
 from youju.errors import UnavailableError
 
 if TYPE_CHECKING:
     from openai import OpenAI
+
+_THIS_MACHINE = ("localhost", "127.0.0.1", "::1", "0.0.0.0")
 
 
 class Endpoint:
@@ -47,9 +51,18 @@ class Endpoint:
             raise UnavailableError(
                 'the llm endpoint needs the openai package; run pip install ".[llm]" in your clone of Youju'
             ) from error
+        # The client would fill these headers from OPENAI_* variables, which are meant for another service.
+        custom = [line.partition(":")[0].strip() for line in os.environ.get("OPENAI_CUSTOM_HEADERS", "").split("\n")]
+        ambient = [name for name in custom if name and name.lower() != "authorization"]
+        headers: dict[str, Any] = dict.fromkeys([*ambient, "OpenAI-Organization", "OpenAI-Project"], openai.omit)
+        key = self._config.api_key or "none"
+        # A system proxy may be the only way to a remote service, but must not see what is meant for this machine.
+        is_remote = urlsplit(self._config.base_url).hostname not in _THIS_MACHINE
         return openai.OpenAI(
             base_url=self._config.base_url,
-            api_key=self._config.api_key or "none",
+            api_key=key,
+            default_headers=headers | {"Authorization": f"Bearer {key}"},
+            http_client=openai.DefaultHttpxClient(trust_env=is_remote, follow_redirects=False),
             timeout=self._config.timeout,
             max_retries=0,
         )

@@ -7,6 +7,7 @@ import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
+from youju.models.quantization import quantize, rotation
 from youju.models.weights import Floats
 
 Value = str
@@ -16,9 +17,7 @@ _DATA_FILE = "weights.bin"
 _INLINE_BYTES = 16_384
 _ALIGNMENT = 4096
 _RUNTIME_DOMAIN = "com.microsoft"
-_RUNTIME_OPERATORS = {"FastGelu", "FusedMatMul", "Gelu", "MatMulNBits", "SkipLayerNormalization"}
-_BLOCK = 128
-_INT8_ARITHMETIC = 4
+_RUNTIME_OPERATORS = {"DynamicQuantizeMatMul", "FastGelu", "FusedMatMul", "Gelu", "SkipLayerNormalization"}
 
 
 class Graph:
@@ -32,6 +31,7 @@ class Graph:
         self._precision = precision
         self._nodes: list[onnx.NodeProto] = []
         self._constants: list[onnx.TensorProto] = []
+        self._levelled: dict[Value, tuple[Value, Value]] = {}
 
     def op(self, operator: str, *inputs: Value, **attributes: Any) -> Value:
         output = f"{operator}_{len(self._nodes)}"
@@ -76,18 +76,25 @@ class Graph:
 
     def linear(self, x: Value, weight: Floats, bias: Floats, *, exact: bool = False) -> Value:
         """x @ weight.T + bias, in the graph's precision unless `exact`."""
-        outputs, inputs = weight.shape
-        if exact or self._precision == "fp32" or inputs % _BLOCK:
-            return self.op("Add", self.op("MatMul", x, self.constant(weight.T)), self.constant(bias))
-        # Weights and activations both get a scale per block. One scale per tensor, as in the usual dynamic
-        # quantisation, is swamped by DeBERTa's few huge activations.
-        blocks = weight.reshape(outputs, -1, _BLOCK)
-        scales = np.maximum(np.abs(blocks).max(axis=-1), 1e-12) / 127
-        levels = (np.rint(blocks / scales[..., None]) + 128).astype(np.uint8)
-        operands = (x, self.constant(levels), self.constant(scales), "", "", self.constant(bias))
-        return self.op(
-            "MatMulNBits", *operands, K=inputs, N=outputs, bits=8, block_size=_BLOCK, accuracy_level=_INT8_ARITHMETIC
-        )
+        if exact or self._precision == "fp32":
+            product = self.op("MatMul", x, self.constant(weight.T))
+        else:
+            quantized = quantize(weight)
+            tokens, sizes = self._level(x, weight.shape[1])
+            levels, scales = self.constant(quantized.levels), self.constant(quantized.scales)
+            product = self.op("Mul", self.op("DynamicQuantizeMatMul", tokens, levels, scales), sizes)
+        return self.op("Add", product, self.constant(bias))
+
+    def _level(self, x: Value, width: int) -> tuple[Value, Value]:
+        """Each token's vector, rotated and scaled into [-1, 1], and the factors that undo the scaling."""
+        if x not in self._levelled:
+            turn = rotation(width)
+            blocks = self.op("MatMul", self.reshape(x, -1, len(turn)), self.constant(turn))
+            rotated = self.reshape(blocks, 1, -1, width)
+            largest = self.op("ReduceMax", self.op("Abs", rotated), axes=[-1])
+            sizes = self.op("Max", largest, self.constant(np.array(1e-12, np.float32)))
+            self._levelled[x] = self.op("Div", rotated, sizes), sizes
+        return self._levelled[x]
 
     def save(self, input_shape: list[int | str], output: Value) -> None:
         graph = helper.make_graph(

@@ -24,7 +24,6 @@ if TYPE_CHECKING:
     from youju.models.encoder import Encoder
 
 RETRY_SECONDS = 30
-_GRAPH_FORMAT = 1  # Raise it whenever the same checkpoint would give another graph.
 
 _log = logging.getLogger(__name__)
 
@@ -174,9 +173,9 @@ class LocalModel:
         return checkpoint.is_onnx or bool(precision and self._graph_file(checkpoint, precision).exists())
 
     def _graph_file(self, checkpoint: Checkpoint, precision: Arithmetic) -> Path:
-        key = repr((_GRAPH_FORMAT, checkpoint.name, checkpoint.revision, self._job.classifies))
+        key = repr((checkpoint.name, checkpoint.revision, self._job.classifies))
         folder = f"{Path(checkpoint.name).name[:40]}-{precision}-{hashlib.sha256(key.encode()).hexdigest()[:12]}"
-        return cache_folder() / "graphs" / folder / "graph.onnx"
+        return cache_folder() / folder / "graph.onnx"
 
     def _precision(self) -> Arithmetic | None:
         return remembered_precision() if self._config.precision == "auto" else self._config.precision

@@ -47,7 +47,7 @@ def _cost(scratch: Path, precision: Arithmetic) -> float:
     file = scratch / precision / "probe.onnx"
     file.parent.mkdir()
     random = np.random.default_rng(0)
-    weight, tokens = random.standard_normal((3072, 768), np.float32), random.standard_normal((128, 768), np.float32)
+    weight, tokens = random.standard_normal((3072, 768), np.float32), random.standard_normal((1, 128, 768), np.float32)
     graph = Graph(file, precision)
     graph.save(list(tokens.shape), graph.linear(Graph.INPUT, weight, np.zeros(len(weight), np.float32)))
     session = open_session(file, threads=1)

@@ -17,7 +17,7 @@ from youju.errors import UnavailableError
 
 Floats = NDArray[np.float32]
 
-_STORAGE = {"F32": np.dtype("<f4"), "F16": np.dtype("<f2"), "BF16": np.dtype("<u2")}
+_STORAGE: dict[str, np.dtype] = {"F32": np.dtype("<f4"), "F16": np.dtype("<f2"), "BF16": np.dtype("<u2")}
 _BASE_MODEL = re.compile(r"^(?:deberta|roberta|bert)\.")
 _HEADER_LIMIT = 100_000_000  # The format's own.
 

@@ -1,0 +1,196 @@
+"""Youju's whole check, side by side with its checkpoint under transformers and torch judging the top three chunks.
+
+    python benchmarks/judge.py DOCS_FOLDER CLAIMS.jsonl --torch-python PATH
+
+Each measurement has a process of its own. The index and the graph are built beforehand. Torch is handed its chunks,
+so it pays nothing for the search; it is run both batched and one by one, and the faster run counts.
+"""
+
+import argparse
+import json
+import os
+import statistics
+import subprocess
+import sys
+import time
+from collections import Counter
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+LABELS = ("entailment", "neutral", "contradiction")
+
+
+def peak_megabytes():
+    if sys.platform == "win32":
+        import psutil
+
+        return psutil.Process().memory_info().peak_wset / 1e6
+    import resource
+
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
+
+
+def timed(function, items):
+    seconds, results = [], []
+    for item in items:
+        start = time.perf_counter()
+        results.append(function(item))
+        seconds.append(time.perf_counter() - start)
+    return seconds, results
+
+
+def measure(job, judge, claims):
+    judge(claims[0])
+    cold = time.time() - job["launched"]
+    seconds, results = timed(judge, claims)
+    figures = {"rate": len(seconds) / sum(seconds), "median": statistics.median(seconds), "cold": cold}
+    return figures | {"peak": peak_megabytes(), "results": results}
+
+
+def open_checker(job, *, cache):
+    from youju import Youju
+
+    config = {
+        "knowledge_sources": [{"name": "docs", "path": job["docs"]}],
+        "models": {"threads": job["threads"], "precision": job["precision"]},
+        "cache": {"enabled": cache},
+    }
+    Path(job["scratch"], "config.yaml").write_text(json.dumps(config), encoding="utf-8")
+    youju = Youju(config_dir=job["scratch"])
+
+    def check(statement):
+        report = youju.check_facts(statement)
+        if report.assessment == "unchecked":
+            sys.exit(f"Not checked, so not worth timing: {report.model_dump_json()}")
+        return report.assessment
+
+    return check
+
+
+def open_judge(job):
+    from youju.config import ModelsConfig
+    from youju.models.entailment import Entailment
+
+    return Entailment(ModelsConfig(threads=job["threads"], precision=job["precision"]))
+
+
+def prepare(job):
+    from youju.config import DEFAULT_JUDGE, SourceConfig
+    from youju.models.checkpoint import find_checkpoint
+    from youju.sources.corpus import Query
+    from youju.sources.files import FileSource
+    from youju.text.terms import index_terms
+
+    judge = open_judge(job)
+    judge.prepare()
+    corpus = FileSource(SourceConfig(name="docs", path=job["docs"]), Path(job["scratch"])).snapshot()
+    pairs = []
+    for claim in job["claims"]:
+        chunks = corpus.search(Query(claim, dict.fromkeys(index_terms(claim), 1.0)), 3)
+        pairs.append([("\n".join([*c.headings, *(s.text for s in c.segments)]), claim) for c in chunks])
+    return {"identity": judge.identity, "checkpoint": str(find_checkpoint(DEFAULT_JUDGE).folder), "pairs": pairs}
+
+
+def product(job):
+    check = open_checker(job, cache=False)
+    figures = measure(job, check, job["claims"])
+    claims = job["claims"] * 5
+    fives = [" ".join(claims[start : start + 5]) for start in range(0, min(len(job["claims"]), 25), 5)]
+    return figures | {"five": statistics.median(timed(check, fives)[0])}
+
+
+def cached(job):
+    return measure(job, open_checker(job, cache=True), job["claims"][:10])
+
+
+def same_pairs(job):
+    judge = open_judge(job)
+    return measure(job, lambda pairs: judge.logits(pairs).argmax(axis=1).tolist(), job["pairs"])
+
+
+def baseline(job):
+    import torch
+    from transformers import AutoModelForSequenceClassification, PreTrainedTokenizerFast
+
+    torch.set_num_threads(job["threads"])
+    torch.set_grad_enabled(False)
+    tokenizer_file = str(Path(job["checkpoint"], "tokenizer.json"))
+    tokenizer = PreTrainedTokenizerFast(tokenizer_file=tokenizer_file, pad_token="[PAD]")
+    model = AutoModelForSequenceClassification.from_pretrained(job["checkpoint"], dtype=torch.float32)
+
+    def run(batch):
+        premises, claims = map(list, zip(*batch, strict=True))
+        inputs = tokenizer(premises, claims, padding=True, truncation="only_first", max_length=512, return_tensors="pt")
+        return [LABELS.index(model.config.id2label[best]) for best in model(**inputs).logits.argmax(1).tolist()]
+
+    def judge(pairs):
+        batches = [pairs] if job["batched"] and pairs else [[pair] for pair in pairs]
+        return [label for batch in batches for label in run(batch)]
+
+    return measure(job, judge, job["pairs"])
+
+
+STEPS = {step.__name__: step for step in (prepare, product, cached, same_pairs, baseline)}
+
+
+def in_own_process(step, job, python=sys.executable):
+    print(f"running {step.__name__}", file=sys.stderr)
+    request = json.dumps(job | {"launched": time.time()})
+    command = [python, __file__, "--step", step.__name__]
+    done = subprocess.run(command, input=request, stdout=subprocess.PIPE, encoding="utf-8", check=False)
+    if done.returncode:
+        sys.exit(f"{step.__name__} failed under {python}")
+    return json.loads(done.stdout.splitlines()[-1])
+
+
+def compare(job, torch_python):
+    job |= in_own_process(prepare, job)
+    ours = in_own_process(product, job)
+    in_own_process(cached, job)  # Fills the result cache.
+    hits = in_own_process(cached, job)
+    runtime = in_own_process(same_pairs, job)
+    runs = {batched: in_own_process(baseline, job | {"batched": batched}, torch_python) for batched in (False, True)}
+    batched = max(runs, key=lambda mode: runs[mode]["rate"])
+    theirs = runs[batched]
+
+    print(f"{job['identity']}, {len(job['claims'])} claims, {job['threads']} threads")
+    print(f"Youju's verdicts: {dict(Counter(ours['results']))}")
+    print(f"torch: float32, {'batched' if batched else 'one by one'} (else {runs[not batched]['rate']:.2f} a second)\n")
+    print(f"{'':26}{'Youju':>10}{'torch':>10}{'ratio':>8}")
+    rows = {"rate": "claims a second", "median": "warm median, s", "cold": "cold start, s", "peak": "peak resident, MB"}
+    for key, title in rows.items():
+        print(f"{title:26}{ours[key]:10.2f}{theirs[key]:10.2f}{ours[key] / theirs[key]:8.2f}")
+    print(f"{'five-fact statement, s':26}{ours['five']:10.2f}")
+    print(f"{'cached check, ms':26}{hits['median'] * 1000:10.2f}")
+    print(f"{'cached, cold start, s':26}{hits['cold']:10.2f}")
+    claims = zip(runtime["results"], theirs["results"], strict=True)
+    same = [a == b for claim in claims for a, b in zip(*claim, strict=True)]
+    print(
+        f"\nYouju's runtime alone, on torch's own pairs: {runtime['rate'] / theirs['rate']:.2f} times as fast, "
+        f"the same label on {sum(same)} of {len(same)}"
+    )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("docs", type=Path)
+    parser.add_argument("claims", type=Path, help='JSON Lines, each row with a "statement"')
+    parser.add_argument("--torch-python", default=sys.executable, help="an interpreter with torch and transformers")
+    parser.add_argument("--threads", type=int, default=min(os.cpu_count() or 1, 4))
+    parser.add_argument("--precision", choices=["auto", "fp32", "int8"], default="auto")
+    parser.add_argument("--limit", type=int, help="use only the first claims")
+    arguments = parser.parse_args()
+    lines = arguments.claims.read_text(encoding="utf-8-sig").split("\n")
+    claims = [json.loads(line)["statement"] for line in lines if line.strip()][: arguments.limit]
+    if not claims:
+        parser.error(f"{arguments.claims} holds no claim")
+    with TemporaryDirectory() as scratch:
+        job = {"docs": str(arguments.docs.resolve()), "claims": claims, "scratch": scratch}
+        compare(job | {"threads": arguments.threads, "precision": arguments.precision}, arguments.torch_python)
+
+
+if __name__ == "__main__":
+    if sys.argv[1:2] == ["--step"]:
+        print(json.dumps(STEPS[sys.argv[2]](json.load(sys.stdin))))
+    else:
+        main()
