@@ -8,6 +8,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache, partial
 from typing import cast
 
 import tantivy
@@ -37,12 +38,10 @@ class WordCorpus:
         self._mean_length = max(length, 1) / max(size, 1)
         self._ever_stored = sum(searcher.doc_freq("kind", kind) for kind in ("chunk", "manifest"))
         self._has_deletions = searcher.doc_freq("kind", "chunk") > size
+        self._count_live = lru_cache(maxsize=4096)(partial(_count_live, searcher))
 
     def frequency(self, term: str) -> int:
-        stored = self._searcher.doc_freq("terms", term)
-        if not stored or not self._has_deletions:
-            return stored
-        return int(self._searcher.search(exactly("terms", term), limit=1).count)  # type: ignore[attr-defined]
+        return self._count_live(term) if self._has_deletions else self._searcher.doc_freq("terms", term)
 
     def search(self, query: Query, limit: int) -> Sequence[Chunk]:
         if limit <= 0:
@@ -105,7 +104,7 @@ class WordCorpus:
 
     def _nominate(self, query: tantivy.Query, count: int) -> list[tantivy.DocAddress]:
         """The `count` best hits. A tie for the last places goes by id, as tantivy would go by the age of a chunk."""
-        asked = min(count, self.size) + 1
+        asked = min(4 * count, self.size) + 1  # room for most ties, which saves a second search
         hits = self._searcher.search(query, limit=asked, count=False).hits
         if len(hits) <= count:
             return [address for _, address in hits]
@@ -131,6 +130,10 @@ class WordCorpus:
         in_text = (weights[term] * (_K1 + 1) * count / (count + damping) for term, count in mentions.items())
         in_name = (weights[term] * _NAME_WEIGHT for term in weights.keys() & document["name"][0].split())
         return math.fsum([*in_text, *in_name])
+
+
+def _count_live(searcher: tantivy.Searcher, term: str) -> int:
+    return int(searcher.search(exactly("terms", term), limit=1).count)  # type: ignore[attr-defined]
 
 
 def _rarity(frequency: int, size: int) -> float:

@@ -28,7 +28,8 @@ _BATCH_SECONDS = 0.5
 _FIRST_BATCH, _LARGEST_BATCH = 2, 64
 _MAX_CHARACTERS = 4000
 _FUSION_DEPTH = 30
-_FUSION_OFFSET = 2
+_FUSION_OFFSET = 1
+"""The customary 60 favours chunks that are middling in both rankings over the best of either."""
 
 _log = logging.getLogger(__name__)
 
