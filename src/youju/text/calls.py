@@ -28,6 +28,7 @@ _KEY = re.compile(rf"""['"]?({_IDENTIFIER}(?:-[A-Za-z0-9]+)*)['"]?\s*(?:\??:\s*|
 _DEFAULT = re.compile(r"(?<![=!<>])=(?![=>])\s*")
 _TICKS = re.compile(r"(?s:```[^\n`]{0,30}\n(.{0,20000}?)```)|`([^`\n]{1,300})`")
 _ACRONYM_OR_NAME = re.compile(r"[A-Z][A-Za-z]*")
+_CHAIN = re.compile(r"\.[a-z]")
 _PROSE = re.compile(r"[A-Za-z]+ [A-Za-z]+")
 _NOT_A_NAME = re.compile(
     rf"{_STRING}|[a-z]{{2,10}}://[!-~]+|<[a-z_-]{{1,40}}>|(?<![\w.-])[\w.+-]{{1,64}}@[\w.-]+|(?<![\w.~/-])[\w.~-]{{0,80}}/[\w./-]+",
@@ -75,7 +76,8 @@ def find_calls(text: str) -> list[Call]:
         definer = phrases("calls", "definers").before(source, match.start())
         is_signature = definer is not None and source[definer.start : definer.end] in ("def", "function")
         end = pieces[-1][1] + 1
-        if in_code[opening] or _reads_as_code(match[1], text[opening:end], defined=definer is not None):
+        chained = source[match.start() - 1 : match.start()] in ("(", "=") or bool(_CHAIN.match(source, end))
+        if in_code[opening] or _reads_as_code(match[1], text[opening:end], defined=bool(definer), chained=chained):
             arguments = tuple(_arguments(text, source, pieces, closings, is_signature))
             calls.append(Call(match.start(), end, match[1].replace("?.", "."), arguments))
     return calls
@@ -146,7 +148,7 @@ def _scan(source: str, opening: int, closings: dict[int, list[Span] | None]) -> 
     return opening
 
 
-def _reads_as_code(name: str, brackets: str, *, defined: bool) -> bool:
+def _reads_as_code(name: str, brackets: str, *, defined: bool, chained: bool) -> bool:
     """Whether a word and its brackets, outside backticks, are a call rather than an aside."""
     inside = brackets[1:-1].strip()
     if inside in word_list("calls", "word_endings"):
@@ -159,7 +161,8 @@ def _reads_as_code(name: str, brackets: str, *, defined: bool) -> bool:
         return False
     if defined or has_syntax:
         return True
-    return not (_PROSE.search(bare) or _ACRONYM_OR_NAME.fullmatch(name) or (name.isalpha() and inside.istitle()))
+    is_aside = name.isalpha() and name.islower() and inside.isalpha() and not chained  # cache(optional)
+    return not (is_aside or _PROSE.search(bare) or _ACRONYM_OR_NAME.fullmatch(name))
 
 
 def _arguments(

@@ -139,7 +139,9 @@ def _han_names(text: str) -> Iterator[Span]:
 def _is_han_name(word: str, tag: str) -> bool:
     is_generic = word in word_list("names", "not_names") or word in word_list("names", "organisation_endings")
     # jieba also calls many ordinary words, such as 明白, people's names.
-    lacks_surname = tag == "nr" and len(word) == 2 and word[0] not in lexicon("zh", "names")["surnames"]
+    characters = lexicon("zh", "names")
+    is_foreign = sum(character in characters["transliterating"] for character in word) >= 2
+    lacks_surname = tag.startswith("nr") and word[0] not in characters["surnames"] and not is_foreign
     return tag.startswith(_NAME_TAGS) and len(word) > 1 and not is_generic and not lacks_surname
 
 

@@ -4,7 +4,7 @@ from youju.text.terms import normalise
 
 _LOOK_ALIKES = {"−": "-", "‐": "-", "‑": "-", "〜": "~", "’": "'", "○": "〇"}
 # Normalising would turn a footnote mark or a circled list number into a digit, and run "1，200" together.
-_KEPT = "，¹⁰⁴⁵⁶⁷⁸⁹①②③④⑤⑥⑦⑧⑨"
+_KEPT = "，¹²³⁰⁴⁵⁶⁷⁸⁹①②③④⑤⑥⑦⑧⑨"
 
 
 class _Replacements(dict[int, str]):

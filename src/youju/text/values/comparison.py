@@ -5,9 +5,10 @@ from fractions import Fraction
 
 from youju.text.values.amount_comparison import compare_quantities
 from youju.text.values.dates import YEAR, months_of
-from youju.text.values.kinds import Date, Identifier, Quantity, Relation, Time, Url, Value, Version
+from youju.text.values.kinds import Date, Identifier, Period, Quantity, Relation, Time, Url, Value, Version
 from youju.text.values.order_comparison import compare_dates, compare_times, compare_versions
 
+_COMPACT_DATE = re.compile(rf"({YEAR})(0[1-9]|1[0-2])([0-3]\d)")
 _LONGEST_NUMBER = 30
 _SHORTEST_PHONE_NUMBER = 7
 
@@ -53,6 +54,9 @@ def _recast(value: Value, like: Value) -> Value | None:
         return None
     if isinstance(like, Date) and re.fullmatch(YEAR, value.digits):
         return Date(*place, (months_of(int(value.digits), 1, 12),), value.bound)
+    if isinstance(like, Date) and (compact := _COMPACT_DATE.fullmatch(value.digits)):
+        day = int(compact[1]), int(compact[2]), int(compact[3])
+        return Date(*place, (Period(day, day),), value.bound)
     if isinstance(like, Version) and value.digits[0] != ".":
         parts = tuple(map(int, value.digits.split(".")))
         is_version = len(parts) == 2 or (parts == like.parts and value.unit is None)

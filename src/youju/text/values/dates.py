@@ -49,7 +49,7 @@ _START = r"(?<![A-Za-z0-9_#$¥])(?<![A-Za-z0-9]\.)(?<![A-Za-z]-)"
 _END = r"(?:(?<![A-Za-z0-9])|(?=T\d)|(?![A-Za-z0-9_%]|[.:]\d))"
 _MIGHT_HOLD_DATE = re.compile(r"\d|[年月季]")
 _YEARS = re.compile(
-    rf"(?<![\d.,$¥€£#])({YEAR})(?:(?: ?[-–—~至到] ?| to | and )({YEAR})|[-–/](\d\d))?(?![A-Za-z0-9_]|[.,-]\d)"
+    rf"(?<![\d.,$¥€£#])({YEAR})(?:(?: ?[-–—~至到] ?| to | and )({YEAR})|[-–/](\d\d))?(?![A-Za-z0-9_]|[.,/-]\d)"
 )
 _LONE_MONTH = re.compile(
     rf"\b{any_of(name.title() for name in _MONTHS if len(name) > 4 or name in ('may', 'june', 'july'))}\b(?! [A-Z])"
@@ -75,7 +75,7 @@ def find_dates(text: str) -> Iterator[Date]:
             for match in pattern.finditer(text):
                 yield from _read(match)
         for match in _YEARS.finditer(text):
-            if phrases("dates", "year_openers").before(text, match.start()) and _stands_alone(text, match.end(1)):
+            if _is_year(match):
                 yield _date(text, *match.span(1), months_of(int(match[1]), 1, 12))
     for match in _LONE_MONTH.finditer(text):
         if phrases("dates", "month_openers").before(text, match.start()):
@@ -98,6 +98,8 @@ def months_of(year: int, first: int, last: int) -> Period:
 
 
 def _days_in(year: int, month: int) -> int:
+    if not year and not month:
+        return 31
     return monthrange(year or _LEAP_YEAR, month)[1] if 1 <= month <= 12 else 0
 
 
@@ -119,6 +121,14 @@ def _date(text: str, start: int, end: int, *readings: Period) -> Date:
 def _stands_alone(text: str, end: int) -> bool:
     """Whether a number has no unit, as a year has none and "in 2000 ms" has."""
     return not (unit_after(text, end) or scale_after(text, end))
+
+
+def _is_year(match: re.Match[str]) -> bool:
+    text, end = match.string, match.end(1)
+    is_count = match[1].endswith("00") and counts_things(text, end)  # in 2000 cases
+    return (
+        bool(phrases("dates", "year_openers").before(text, match.start())) and _stands_alone(text, end) and not is_count
+    )
 
 
 def _year_span(match: re.Match[str]) -> Iterator[Date]:
@@ -159,7 +169,11 @@ def _read(match: re.Match[str]) -> Iterator[Date]:
         start, parts["day"] = match.start("last_day"), parts["last_day"]
     readings = _readings(year, parts)
     is_version = "." in match[0] and not any(map(_exists, readings)) and parts.get("month", 13) > 12
-    if not is_version and (year or 1 <= parts.get("month", 1) <= 12) and parts.get("day", 1) < 40:
+    if (
+        not is_version
+        and (year or 1 <= parts.get("month", 1) <= 12)
+        and parts.get("day", 1) < (40 if "month" in parts else 32)
+    ):
         yield _date(text, start, end, *readings)
 
 
@@ -167,7 +181,7 @@ def _readings(year: int, parts: dict[str, int]) -> list[Period]:
     if "either" in parts:
         return [_day(year, parts["either"], parts["other"]), _day(year, parts["other"], parts["either"])]
     if "day" in parts:
-        return [_day(year, parts["month"], parts["day"])]
+        return [_day(year, parts.get("month", 0), parts["day"])]
     for name, length in (("month", 1), ("quarter", 3), ("half", 6)):
         if name in parts:
             return [months_of(year, (parts[name] - 1) * length + 1, parts[name] * length)]

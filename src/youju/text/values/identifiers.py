@@ -31,9 +31,10 @@ _CODE = re.compile(
     re.ASCII,
 )
 _DIGIT = re.compile(r"\d")
+_IN_NUMBER = re.compile(r"\d[,.: ]$")
 _LEADING_NUMBER = re.compile(r"\d+(?:\.\d+)?(?:e-?\d\d?$|(?:st|nd|rd|th)\b)?")
 _MEASURE = re.compile(r"(?:\d+[dhms]){2,4}|[\d.]+[A-Za-z]{0,3}-[\d.]+(?:-?[A-Za-z]+)*")
-_PROSE_ENDING = re.compile(r"(?<=\d)(?:-[a-z]{4,})+$")
+_PROSE_ENDING = re.compile(r"(?<=[\dA-Z])(?:-[a-z]{4,})+$")
 _HASH = re.compile(r"(?=.*[a-f].*\d)(?=.*\d.*[a-f])[0-9a-f]{7,128}")
 _OPTIONAL_SEPARATOR = re.compile(r"(?<=[a-z])[-_/ ]|[-_/ ](?=[a-z])|(?<=\d)\.0$")
 _LONGEST_COUNT = 10  # digits; a longer number with no unit and no separators names something
@@ -90,7 +91,7 @@ def _is_code(match: re.Match[str]) -> bool:
     is_money = currencies().before(text, match.start()) is not None
     suffix = scale_after(text, end, money=is_money) or unit_after(text, end)
     if written.isdigit():
-        follows_separator = text[match.start() - 1 : match.start()] in (",", ".", ":")
+        follows_separator = _IN_NUMBER.search(text, max(0, match.start() - 2), match.start())
         is_padded = written[0] == "0" and len(written) > 2 and not follows_separator
         return not (suffix or is_money) and (is_padded or len(written) > _LONGEST_COUNT)
     if suffix and suffix.end >= match.end():

@@ -83,7 +83,7 @@ class Quantity(_Found):
 
 
 class Period(NamedTuple):
-    """Its first and last day, as (year, month, day). The year is 0 when the text gives none."""
+    """Its first and last day, as (year, month, day). A year or month that the text leaves out is 0."""
 
     first: tuple[int, int, int]
     last: tuple[int, int, int]

@@ -13,6 +13,8 @@ from youju.text.values.units import SYMBOL_LENGTH, unit_after
 
 _ENGLISH = lexicon("en", "numbers")
 _DECIMAL = r"\d{1,30}(?:\.\d{1,30})?"
+_SPACED = r"[1-9]\d{0,2}(?=(?: \d{3}){0,4} 0\d\d)(?: \d{3}){1,5}(?!\d)"  # 1 200 000, but not the two numbers 100 200
+_TIMES_TEN = r" ?[×*] ?10\^"
 _HAN_NUMBER = rf"{han.NUMERAL}{{1,30}}(?:{han.WORDS['point']}{han.DIGIT}{{1,12}}(?![十百千]))?"
 _SMALL_WORD = any_of([*_ENGLISH["cardinals"], *_ENGLISH["ordinals"]])
 _SCALE_WORD = any_of(_ENGLISH["scales"])
@@ -21,8 +23,9 @@ _HALF = any_of(_ENGLISH["halves"])
 _NUMBER = re.compile(
     rf"(?P<share>(?P<whole>{han.NUMERAL}{{1,4}}){han.WORDS['fraction_mark']} ?(?P<part>{_DECIMAL}|{_HAN_NUMBER}))"
     rf"|(?<![\d.])(?P<mixed>(?:\d{{1,4}}{han.MULTIPLIER}){{2,4}}|\d{{1,4}}[万亿]\d{{1,4}}(?![\d.,]))"
-    rf"|(?<!\d)(?P<arabic>(?:[1-9]\d{{0,2}}(?:,\d{{3}}){{1,8}}(?!\d)(?:\.\d{{1,30}})?|{_DECIMAL}|(?<![\w.)\]])\.\d{{1,30}})"
-    rf"(?:e[-+]?\d{{1,2}})?)(?!\d)(?P<th>(?:st|nd|rd|th)\b)?"
+    r"|(?<![\d./])(?:(?P<ones>\d\d?) )?(?P<above>[1-9])/(?P<below>[2348]|16)(?![\d/]|\.\d)(?=[- ]?[a-z\u4e00-\u9fff])"
+    rf"|(?<!\d)(?P<arabic>(?:{_SPACED}|[1-9]\d{{0,2}}(?:,\d{{3}}){{1,8}}(?!\d)(?:\.\d{{1,30}})?|{_DECIMAL}|(?<![\w.)\]])\.\d{{1,30}})"
+    rf"(?:(?:e|{_TIMES_TEN})[-+]?\d{{1,2}})?)(?!\d)(?P<th>(?:st|nd|rd|th)\b)?"
     rf"|(?P<han>{_HAN_NUMBER})|(?P<han_half>一?{han.WORDS['half']})"
     rf"|(?<![A-Za-z_'])(?:(?P<fraction>(?P<numerator>{any_of(_ENGLISH['cardinals'])}|{_ARTICLE})[- ]"
     rf"(?P<denominator>{any_of(_ENGLISH['denominators'])})(?:(?<=[dh]s)|(?= of)|(?<=-quarters)))"
@@ -80,11 +83,13 @@ def scale_after(text: str, place: int, *, money: bool = False) -> Hit[int] | Non
 def _read(match: re.Match[str]) -> Numeral | None:
     start, end = match.span()
     if written := match["arabic"]:
-        mantissa, _, exponent = written.replace(",", "").lower().partition("e")
+        mantissa, _, exponent = re.sub("[, ]", "", re.sub(_TIMES_TEN, "e", written)).lower().partition("e")
         power = Fraction(10) ** int(exponent or 0)
         step = power / 10 ** len(mantissa.partition(".")[2])
         digits = written if written == mantissa and not match["th"] else None
         return Numeral(start, end, Fraction(mantissa) * power, step, unit=match["th"] and "ordinal", digits=digits)
+    if match["above"]:
+        return _fraction(match)
     if match["share"]:
         return _han_share(match)
     if _in_idiom(match) or phrases("numbers", "vague_before").before(match.string, start):
@@ -92,6 +97,15 @@ def _read(match: re.Match[str]) -> Numeral | None:
     if match["han"] or match["mixed"]:
         return _han(match)
     return _english(match) if match["words"] else _small_word(match)
+
+
+def _fraction(match: re.Match[str]) -> Numeral:
+    """The 1 1/2 of "1 1/2 hours"; for a pair such as 4/2, only its first number."""
+    share = Fraction(int(match["above"]), int(match["below"]))
+    if share < 1:
+        return Numeral(*match.span(), int(match["ones"] or 0) + share, Fraction(1, 100))
+    first = "ones" if match["ones"] else "above"
+    return Numeral(*match.span(first), Fraction(match[first]), digits=match[first])
 
 
 def _small_word(match: re.Match[str]) -> Numeral | None:
@@ -108,7 +122,7 @@ def _small_word(match: re.Match[str]) -> Numeral | None:
             unit and unit.end - unit.start >= SYMBOL_LENGTH and unit.meaning.name not in ("second", "bit", "count")
         )
         return Numeral(start, end, Fraction(1), weak=True) if spelt_out else None
-    if (unit and len(match[0]) != 2) or scale_after(match.string, end):
+    if (unit and unit.meaning.dimension != "count" and len(match[0]) != 2) or scale_after(match.string, end):
         return Numeral(start, end, Fraction(1, 2), Fraction(1, 10), needs_unit=True)
     if match[0] == han.WORDS["half"] or " " in match[0]:
         return None

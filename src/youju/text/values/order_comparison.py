@@ -53,15 +53,22 @@ def _starting_with(parts: tuple[int, ...]) -> _Stretch:
     return parts, (*parts, inf)
 
 
+def _parts_left_out(period: Period) -> int:
+    year, month, _ = period.first
+    return 0 if year else 1 if month else 2
+
+
 def _compare_periods(claimed: Period, our_bound: Bound, found: Period, their_bound: Bound) -> Relation:
-    if bool(claimed.first[0]) == bool(found.first[0]):
+    our_gap, their_gap = _parts_left_out(claimed), _parts_left_out(found)
+    if our_gap == their_gap:
         return _compare(claimed, our_bound, found, their_bound)
-    if claimed.first[0] != claimed.last[0] or found.first[0] != found.last[0]:
+    gap = max(our_gap, their_gap)
+    if any(period.first[:gap] != period.last[:gap] for period in (claimed, found)):
         return Relation.OPEN
-    ours, theirs = ((period.first[1:], period.last[1:]) for period in (claimed, found))
+    ours, theirs = ((period.first[gap:], period.last[gap:]) for period in (claimed, found))
     relation = _compare(ours, our_bound, theirs, their_bound)
     if relation.agrees:
-        return Relation.IMPLIED if found.first[0] else Relation.OPEN
+        return Relation.IMPLIED if our_gap > their_gap else Relation.OPEN
     return relation if our_bound is their_bound else Relation.OPEN
 
 

@@ -156,11 +156,15 @@ def _amount_at(text: str, place: int) -> _Amount | None:
 def _finish(text: str, amount: _Amount, floor: int) -> Quantity:
     unit, end, numeral = amount.unit, amount.end, amount.numeral
     plain_digits = unit is None and (amount.start, end) == (numeral.start, numeral.end)
+    bound, start, end = read_bound(text, amount.start, end, "quantity")
+    if unit is None and end > amount.end and (late_unit := unit_after(text, end)):  # 10+ years
+        unit, end, plain_digits = late_unit.meaning, late_unit.end, False
     if unit is None and counts_things(text, end):
         unit = unit_named("count")
     if (rate := rate_after(text, end)) and (unit is None or unit.dimension != "ordinal"):
         unit, end = replace(unit or unit_named("count"), per=rate.meaning), rate.end
-    bound, start, end = read_bound(text, amount.start, end, "quantity")
+        if bound is Bound.EXACT:  # 100次/秒以上
+            bound, start, end = read_bound(text, amount.start, end, "quantity")
     if start < floor:
         bound, start = Bound.EXACT, amount.start
     if unit and not unit.per and (rate := rate_before(text, start)):

@@ -75,7 +75,7 @@ def rate_before(text: str, place: int) -> Hit[Unit] | None:
     """The 秒 of 每秒 100 次, which may stand a verb's length before the number."""
     match = _leading_rate().search(text, max(0, place - 12), place)
     unit = _unit_words().after(text, match.start(1)) if match else None
-    return unit if unit and unit.meaning.dimension == "time" else None
+    return unit if unit and unit.meaning.dimension in ("time", "length", "area", "volume", "mass") else None
 
 
 @cache
