@@ -52,9 +52,9 @@ def resolve(sentence: str, previous: str) -> str | None:
     first = _opened(previous, found, shape, Clause(0, len(previous)))
     rest = found[shape.verb + 1 :]
     for index, word in enumerate(rest):
-        if is_in("joiners", word) and (other := shape_of(rest[index + 1 :])) and not _leading_verb(rest[index + 1 :]):
-            if not is_in("pronouns", rest[index + 1 + other.subject]):
-                return None
+        other = shape_of(rest[index + 1 :]) if is_in("joiners", word) else None
+        if other and not _leading_verb(rest[index + 1 :]) and not is_in("pronouns", rest[index + 1 + other.subject]):
+            return None
     owner = _antecedent(pronoun, first, rest)
     return owner + sentence[pronoun.end() :] if owner else None
 
@@ -170,7 +170,8 @@ def _shares_subject(current: _Open, left: list[Word], joint: Word, right: list[W
 
 def _is_own_clause(left: list[Word], joint: Word, right: list[Word], shape: Shape) -> bool:
     subject = right[shape.subject : shape.predicate]
-    if joint[0].strip() == "," or is_in("prepositions", subject[0]) or subject[0][0].endswith("ing"):
+    goes_on = subject[0][0] in ("it", "its") and _has("series_ends", joint.string[joint.end() : right[-1].end()])
+    if (joint[0].strip() == "," and not goes_on) or is_in("prepositions", subject[0]) or subject[0][0].endswith("ing"):
         return False
     if any(word[0] == "," for word in subject) or is_in("relatives", subject[0]):
         return False
@@ -178,6 +179,8 @@ def _is_own_clause(left: list[Word], joint: Word, right: list[Word], shape: Shap
         return False
     if ";" in joint[0] or is_in("pronouns", subject[0]):
         return True
+    if not verb_form(right, shape.verb) and not is_name(subject[-1]):
+        return False
     if shape.form is Form.PLAIN or (shape.form is Form.PAST and not is_in("active_pasts", right[shape.verb])):
         return False
     if "," in joint[0]:
@@ -191,12 +194,13 @@ def _is_own_clause(left: list[Word], joint: Word, right: list[Word], shape: Shap
 def _antecedent(pronoun: Word, current: _Open, rest: list[Word]) -> str | None:
     """The clause's subject, as it replaces the pronoun, unless something in the `rest` of the clause could be meant."""
     word, subject = pronoun[0].lower(), current.subject
-    if _has("quantified", subject) or _has("empty_subjects", subject) or "," in subject:
+    if _has("quantified", subject) or _has("empty_subjects", subject) or "," in subject or "'s " in subject:
         return None
     is_plural = is_in("plural_auxiliaries", current.verb) or current.form is Form.PLAIN
     objects = rest[2:] if is_in("copulas", current.verb) else rest
     if word in ("it", "its"):
-        is_clear = not is_plural and not any(is_in("articles", other) for other in objects) and " of " not in subject
+        has_rival = any(is_in("articles", other) for other in objects) or _may_mean_object(pronoun, current, rest)
+        is_clear = not is_plural and not has_rival and " of " not in subject
     elif word in ("they", "their"):
         is_clear = is_plural and not any(re.fullmatch(r"[a-z]+[^s]s", other[0]) for other in objects)
     else:
@@ -206,6 +210,14 @@ def _antecedent(pronoun: Word, current: _Open, rest: list[Word]) -> str | None:
     if not is_clear:
         return None
     return subject + "'s" if word in ("its", "their", "his") else subject
+
+
+def _may_mean_object(pronoun: Word, current: _Open, rest: list[Word]) -> bool:
+    """In "Acme supports HTTP/2, but it is off by default", the one object is as likely to be meant as the subject."""
+    if is_in("copulas", current.verb) or not rest or is_in("prepositions", rest[0]):
+        return False
+    is_list = any(word[0] == "and" for word in rest)
+    return not is_list and not pronoun.string.startswith(" also ", pronoun.end())
 
 
 def _split_at_which(sentence: str, text: str) -> list[Clause]:

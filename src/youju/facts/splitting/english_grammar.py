@@ -32,14 +32,13 @@ class Shape:
 
 
 def is_in(key: str, word: Word) -> bool:
-    return word[0].lower() in words("en", key)
+    # A capital A inside a sentence is a name.
+    return word[0].lower() in words("en", key) and (word[0] != "A" or word.start() == 0)
 
 
 def is_name(word: Word) -> bool:
     """Whether a word looks like a name, a number or code. In an outline, code and quotations are capitals."""
-    return (
-        not word[0].replace("-", "").isalpha() and word[0][0].isalnum() or not word[0].islower() and word[0].isalpha()
-    )
+    return any(character.isupper() or character.isdigit() or character in "_." for character in word[0])
 
 
 def is_adverb(word: Word) -> bool:

@@ -61,7 +61,7 @@ def sealed_spans(text: str) -> list[Span]:
 
 
 def outline(text: str) -> str:
-    """What the rules read: Simplified and half-width, each sealed span one name-like word, and every offset the same."""
+    """What the rules read: Simplified and half-width, with each sealed span as one name. Offsets stay the same."""
     text = _SEALED.sub(lambda match: SEAL * len(match[0]), text)
     if text.isascii():
         return text
@@ -79,4 +79,4 @@ def join_words(left: str, right: str) -> str:
 
 
 def _is_wide(character: str) -> bool:
-    return has_han(character) or character in "，。：；、《》「」（）"
+    return has_han(character) or character in "，。：；、《》「」（）“”"

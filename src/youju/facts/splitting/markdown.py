@@ -63,7 +63,7 @@ def read_blocks(statement: str) -> Iterator[Block]:
     whole = Excerpt(statement, range(len(statement)))
     raw = [whole[line.start() : line.end(1)] for line in _LINE.finditer(statement)]
     lines = [_after(_MARGIN, line).strip() for line in raw]
-    index = 0
+    index, alone = 0, statement.strip()
     while index < len(lines):
         line, first = lines[index], index
         index += 1
@@ -73,15 +73,10 @@ def read_blocks(statement: str) -> Iterator[Block]:
             yield Block(Kind.CODE, raw[first + 1 : index])
             index += 1
         elif "|" in line.text and index < len(lines) and _TABLE_RULE.fullmatch(lines[index].text):
-            header, rows = cells(line), first + 2
-            for index in range(rows, len(lines) + 1):
-                if index == len(lines) or "|" not in lines[index].text:
-                    break
-                yield Block(Kind.ROW, [lines[index]], header=header)
-            if index == rows:
-                yield Block(Kind.ROW, [line])
+            index = next((i for i in range(index, len(lines)) if "|" not in lines[i].text), len(lines))
+            yield from _table(line, lines[first + 2 : index])
         elif line.text and not _RULE.fullmatch(line.text):
-            block = _text_block(line, indent=line.span[0] - raw[first].span[0])
+            block = _text_block(line, line.span[0] - raw[first].span[0], is_alone=line.text == alone)
             while block.kind is not Kind.HEADING and index < len(lines) and _wraps(lines[index - 1], lines[index]):
                 block.lines.append(lines[index])
                 index += 1
@@ -93,8 +88,13 @@ def cells(row: Excerpt) -> list[str]:
     return [_plain(row[cell.start() : cell.end()]).text.strip() for cell in _CELL.finditer(row.text)]
 
 
-def _text_block(line: Excerpt, indent: int) -> Block:
-    if _HEADING.match(line.text) or _BOLD_LINE.fullmatch(line.text):
+def _table(header: Excerpt, rows: list[Excerpt]) -> list[Block]:
+    names = cells(header)
+    return [Block(Kind.ROW, [row], header=names) for row in rows] or [Block(Kind.ROW, [header])]
+
+
+def _text_block(line: Excerpt, indent: int, is_alone: bool) -> Block:
+    if _HEADING.match(line.text) or (_BOLD_LINE.fullmatch(line.text) and not is_alone):
         return Block(Kind.HEADING, [_after(_BULLET, _after(_HEADING, line))])
     return Block(Kind.ITEM if _BULLET.match(line.text) else Kind.PARAGRAPH, [_after(_BULLET, line)], indent)
 
@@ -106,7 +106,7 @@ def _wraps(above: Excerpt, below: Excerpt) -> bool:
         return False
     if any(mark.match(after) for mark in (_BULLET, _HEADING, _FENCE, _BOLD_LINE)):
         return False
-    if before[-1] in ",，、" or pattern("clauses", "unfinished").search(before[-20:]):
+    if before[-1] in ",，、([" or after[0] in ")]" or pattern("clauses", "unfinished").search(before[-20:]):
         return True
     if _LABEL.match(after) or before[-1] in ".!?":
         return False

@@ -9,7 +9,8 @@ from youju.text.lexicon import LANGUAGES, lexicon
 @cache
 def pattern(topic: str, key: str, *languages: str) -> re.Pattern[str]:
     """Any expression of a list, in the languages named or in all. `<name>` in one stands for the list of that name."""
-    return re.compile("|".join(_either(language, topic, key) for language in languages or LANGUAGES), re.IGNORECASE)
+    having = [language for language in languages or LANGUAGES if key in lexicon(language, topic)]
+    return re.compile("|".join(_either(language, topic, key) for language in having), re.IGNORECASE)
 
 
 @cache
@@ -21,4 +22,4 @@ def _either(language: str, topic: str, key: str) -> str:
     entries = lexicon(language, topic)[key]
     if isinstance(entries, str):
         entries = sorted(entries.split(), key=len, reverse=True)
-    return re.sub(r"<([a-z_]+)>", lambda name: _either(language, topic, name[1]), f"(?:{'|'.join(entries)})")
+    return re.sub(r"(?<!\?P)<([a-z_]+)>", lambda name: _either(language, topic, name[1]), f"(?:{'|'.join(entries)})")

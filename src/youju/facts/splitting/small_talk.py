@@ -13,6 +13,8 @@ from youju.text.terms import HAN
 _EMOJI = "\u2600-\u2704\u2728\u2764\u2b50\ufe0f\u200d\U0001f300-\U0001faff"
 _PHRASE = re.compile(rf"(?:(?!\s-\s|--|\.\.\.|(?<=[{HAN}])\s[{HAN}])[^,;:!—–…~{_EMOJI}])+")
 _WORDS = re.compile(r"\w(?:.*\w)?", re.DOTALL)
+_NUMBER_AFTER_COLON = re.compile(r":\s?\d+\W*")
+_MORE_THINGS = re.compile(r",(?! wh)[^\d:;]*")
 _LONGEST_PHRASE = 200
 
 
@@ -62,14 +64,15 @@ def _is_courtesy(phrase: str) -> bool:
 
 
 def _is_label(text: str, phrase: re.Match[str]) -> bool:
-    """Whether a word such as "OK" names what comes after it, as in "OK: 200"."""
-    return re.match(r":\s?\d+\W*$", text[phrase.end() : phrase.end() + 12]) is not None
+    """Whether a word such as "OK" names what comes after it, as in "OK: 200", or starts a list of subjects."""
+    is_word = _is("list_starters", phrase[0]) and pattern("small_talk", "lists").match(text, phrase.end())
+    return bool(is_word or _NUMBER_AFTER_COLON.fullmatch(text, phrase.end()))
 
 
 def _goes_on_planning(text: str, plan: re.Match[str], end: int) -> bool:
     """Whether the rest only lists more things for a plan: "Let me check the logs, the config and the docs"."""
     rest = text[plan.end() : end]
-    return _is("plans", plan[0]) and re.fullmatch(r",[^\d:;]*", rest) is not None and not has_predicate(rest[1:])
+    return _is("plans", plan[0]) and _MORE_THINGS.fullmatch(rest) is not None and not has_predicate(rest[1:])
 
 
 def _claim_end(text: str, phrases: list[re.Match[str]], first: int, last: int) -> int:

@@ -38,11 +38,15 @@ class _Reader:
     """The open lists, outermost first: the indent that their items exceed, and the words that go before each."""
     previous: str = ""
     """The sentence that a leading pronoun would refer to."""
+    heading: str = ""
+    """The heading right above a list: it says what items such as "3 seats" are about."""
 
     def read(self, block: Block, following: Block | None) -> None:
         depth = block.indent if block.kind is Kind.ITEM or block.indent else -1
         while self.lead_ins and self.lead_ins[-1][0] >= depth:
             self.lead_ins.pop()
+        if block.kind is not Kind.ITEM:
+            self.heading = ""
         if block.kind is not Kind.PARAGRAPH:
             self.previous = ""
         if block.kind is Kind.CODE:
@@ -82,7 +86,10 @@ class _Reader:
             if list_depth is not None and (has_colon or is_parent) and len(lead_in + claim.text) <= _LONGEST_CARRIED:
                 self.lead_ins.append((list_depth, join_words(lead_in, self._as_lead_in(claim.text))))
             elif not (has_colon or block.kind is Kind.HEADING) or _asserts(claim.text, is_last and has_colon):
-                self._add(claim, lead_in)
+                needs_heading = self.heading and not lead_in and not has_predicate(claim.text)
+                self._add(claim, self.heading if needs_heading else lead_in)
+            elif block.kind is Kind.HEADING:
+                self.heading = self._as_lead_in(claim.text)
 
     def _as_lead_in(self, words: str) -> str:
         words = with_pronoun_resolved(_without_presenter(words), self.previous)
