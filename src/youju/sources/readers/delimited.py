@@ -56,8 +56,12 @@ def _rows(text: str, separator: str, first_line: int) -> Iterator[Row]:
     lines = text.split("\n")
     # In tab-separated text a quotation mark is often just a character, which never closes.
     is_literal = separator == "\t" and text.count('"') % 2 == 1
-    quoting = csv.QUOTE_NONE if is_literal else csv.QUOTE_MINIMAL
-    reader = csv.reader(StringIO(text), delimiter=separator, skipinitialspace=True, quoting=quoting)
+    reader = csv.reader(
+        StringIO(text),
+        delimiter=separator,
+        skipinitialspace=True,
+        quoting=csv.QUOTE_NONE if is_literal else csv.QUOTE_MINIMAL,
+    )
     start = 0
     for number, cells in enumerate(reader, 1):
         quote = "\n".join(lines[start : reader.line_num])
@@ -75,11 +79,12 @@ def _respell_decimals(outline: Outline, rows: list[Row], separator: str) -> None
     if any(map(_COMMA_DECIMAL.fullmatch, clear)):
         for row in rows:
             row.cells = [_with_point(cell) for cell in row.cells]
-    elif separator == ";" and not any(map(_POINT_DECIMAL.fullmatch, clear)):
-        if doubtful := next((cell for cell in unclear if cell.count(",") == 1), None):
-            outline.warnings.append(
-                f"{doubtful} was read with a thousands separator; if the comma is a decimal mark, save it with points"
-            )
+        return
+    doubtful = next((cell for cell in unclear if cell.count(",") == 1), None)
+    if doubtful and separator == ";" and not any(map(_POINT_DECIMAL.fullmatch, clear)):
+        outline.warnings.append(
+            f"{doubtful} was read with a thousands separator; if the comma is a decimal mark, save it with points"
+        )
 
 
 def _with_point(cell: str) -> str:

@@ -1,7 +1,7 @@
 """Markdown's inline marks. The parser's own inline pass is not used: it keeps no offsets, which quotes need."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from html import unescape
 
 from markdown_it.common.html_blocks import block_names
@@ -32,7 +32,7 @@ _INLINE_TAGS = frozenset(
 )
 _CLOSING_TAG = re.compile(r"</([\w.-]+)>")
 
-_Edit = tuple[int, int, str, bool]
+Edit = tuple[int, int, str, bool]
 """Start, end, what is read instead, and whether the mark opens something."""
 
 
@@ -40,11 +40,16 @@ def read_inline(
     source: str, line: int | None = None, references: Collection[str] = (), *, always_wraps: bool = True
 ) -> Paragraph:
     """Markdown text whose first line is `line`; `references` are the file's link labels, in capitals."""
+    return apply_edits(source, _edits(source, references), line, always_wraps=always_wraps)
+
+
+def apply_edits(source: str, edits: Iterable[Edit], line: int | None, *, always_wraps: bool = True) -> Paragraph:
+    """Marked-up text as a paragraph that reads with the edits made, and quotes without."""
     paragraph = Paragraph()
     lines = source.split("\n")
     ends = line_ends([text.strip(" \t*_") for text in lines], always_wraps=always_wraps)
     first, crossed, position = line or 0, 0, 0
-    for start, end, text, opens in (*sorted(_edits(source, references)), (len(source), len(source), "", False)):
+    for start, end, text, opens in (*sorted(edits), (len(source), len(source), "", False)):
         if start > position:
             for index, words in enumerate(source[position:start].split("\n")):
                 if index:
@@ -65,7 +70,7 @@ def _is_unseen(mark: str) -> bool:
     return mark.startswith(("<!--", "<script", "<style"))
 
 
-def _edits(source: str, references: Collection[str]) -> Iterator[_Edit]:
+def _edits(source: str, references: Collection[str]) -> Iterator[Edit]:
     brackets: list[re.Match[str]] = []
     emphases: dict[str, re.Match[str]] = {}
     closed_tags = set(_CLOSING_TAG.findall(source))

@@ -23,7 +23,7 @@ _GAP = re.compile(r"[ \u3000]{2,}")
 
 
 def heading_level(line: str, *, stands_alone: bool = True) -> int | None:
-    """The level of a line such as "第三章 退款" or "1.2 Refunds". "1. Refunds" must stand alone, or it is a list item."""
+    """The level of a line such as "第三章 退款" or "1.2 Refunds". "1. Refunds" must stand alone to be one."""
     if width(line) > _HEADING_WIDTH or _SENTENCE_MARK.search(line):
         return None
     for kind, level in _HEADING_KINDS.items():

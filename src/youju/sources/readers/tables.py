@@ -57,6 +57,8 @@ class Table:
         top = _count_title_rows(rows)
         end = header_rows if header_rows is not None and not 0 < header_rows <= top else _header_end(rows, top)
         self.preamble, self.header, self.body = rows[:top], rows[top:end], rows[max(top, end) :]
+        # A long table repeats its header on every page.
+        self.body = [row for row in self.body if all(row.cells != header.cells for header in self.header)]
         columns = zip_longest(*(row.cells for row in self.header), fillvalue="")
         self._names = [" ".join(dict.fromkeys(filter(None, column))).rstrip(":：") for column in columns]
         self._column_units = [declared_unit(name) for name in self._names]
