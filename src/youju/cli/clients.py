@@ -36,7 +36,7 @@ CLIENTS: dict[ClientName, Client] = {
     "cursor": Client("Cursor", ".cursor/mcp.json in your project, or ~/.cursor/mcp.json", "a rule in .cursor/rules"),
     "cherry-studio": Client(
         "Cherry Studio",
-        "Settings > MCP servers > Import from JSON, then switch the server on",
+        "Settings > MCP servers > Import from JSON (it starts switched off)",
         "the assistant's prompt",
     ),
     "vscode": Client(

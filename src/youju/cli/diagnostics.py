@@ -29,10 +29,11 @@ class Diagnostic:
     """A label such as `help`, and a sentence."""
 
 
-def draw(diagnostic: Diagnostic, width: int | None = None) -> Text:
+def draw(diagnostic: Diagnostic) -> Text:
     text, start, end = diagnostic.text, diagnostic.start, diagnostic.end
     margin = len(str(text.count("\n") + 1))
-    room = max(min(width or out.width, _MAX_WIDTH) - margin - 3, 10)
+    width = min(out.width, _MAX_WIDTH) if out.is_terminal else _MAX_WIDTH
+    room = max(width - margin - 3, 10)
 
     def framed(content: Text, number: object = "", bar: str = "|") -> Text:
         return Text.assemble((f"{number:>{margin}} {bar} ", _FRAME), content)

@@ -2,9 +2,9 @@
 
 import sys
 import threading
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from time import monotonic
 
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
@@ -37,7 +37,7 @@ class Bars:
     def advance(self, label: str, done: int, total: int, unit: str = "") -> None:
         amount = f"{done:,}/{total:,} {unit}".rstrip()
         with self._lock:
-            now = time.monotonic()
+            now = monotonic()
             if done >= total:
                 self._due.pop(label, None)
                 self.close()

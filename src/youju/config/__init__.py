@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 Speed = Literal["fast", "standard", "deep"]
 Precision = Literal["auto", "fp32", "int8"]
@@ -13,7 +13,7 @@ DEFAULT_THRESHOLD = 0.75
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False)
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
 class SourceConfig(Section):
@@ -24,6 +24,18 @@ class SourceConfig(Section):
     """Suffixes to read. Absent: every kind that Youju can read."""
     embedding_model: str | None = None
     """A hub name, a folder, or a model of the llm endpoint. Absent: word search alone."""
+
+    @field_validator("file_types", mode="before")
+    @classmethod
+    def _split_a_line_of_types(cls, value: object) -> object:
+        return value.replace(",", " ").split() if isinstance(value, str) else value
+
+    @field_validator("path", mode="before")
+    @classmethod
+    def _refuse_an_empty_path(cls, value: object) -> object:
+        if value == "":
+            raise ValueError("is empty. Name a folder or a file")
+        return value
 
 
 class ModelsConfig(Section):
@@ -46,11 +58,18 @@ class ServerConfig(Section):
 
 
 class LlmConfig(Section):
-    base_url: str = Field(pattern=r"^https?://\S+$")
+    base_url: str
     model: str | None = None
     """The chat model. Absent: the endpoint serves embeddings only."""
     api_key: str | None = Field(default=None, repr=False)
     timeout: float = Field(default=30, gt=0)
+
+    @field_validator("base_url")
+    @classmethod
+    def _require_a_scheme(cls, value: str) -> str:
+        if not value.startswith(("http://", "https://")):
+            raise ValueError("should start with http:// or https://")
+        return value
 
 
 class Config(Section):

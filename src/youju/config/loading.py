@@ -84,19 +84,24 @@ def _sources(config: Config, document: Document) -> tuple[SourceConfig, ...]:
         location: Location = ("knowledge_sources", index)
         if source.name in sources:
             raise document.error((*location, "name"), f"two sources are named `{source.name}`. Rename one.")
-        if PureWindowsPath(source.path).root and PureWindowsPath(source.path).drive and not source.path.is_absolute():
+        if PureWindowsPath(source.path).is_absolute() and not source.path.is_absolute():
             message = f"{source.path} is a Windows path, and this system is not Windows. Give the path as seen here."
             raise document.error((*location, "path"), message)
         embedding_model = source.embedding_model and _model(source.embedding_model, base)
-        update = {"path": _absolute(source.path, base), "embedding_model": embedding_model}
+        update = {"path": _configured(source.path, base), "embedding_model": embedding_model}
         sources[source.name] = source.model_copy(update=update)
     return tuple(sources.values())
 
 
 def _model(name: str, base: Path) -> str:
     """A local model's absolute path, or a hub name as it is."""
-    path = _absolute(name, base)
+    path = _configured(name, base)
     return str(path) if name.startswith((".", "~")) or name.endswith(".onnx") or path.exists() else name
+
+
+def _configured(path: StrPath, base: Path) -> Path:
+    """Either slash separates folders, so that one config serves every system."""
+    return _absolute(str(path).replace("\\", "/"), base)
 
 
 def _absolute(path: StrPath, base: Path) -> Path:

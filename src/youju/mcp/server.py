@@ -1,32 +1,30 @@
 """Youju's tools, as an MCP server offers them. The SDK runs each call on a worker thread."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import json
 from importlib.metadata import version
 from typing import Annotated
 
 from mcp.server import MCPServer
-from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from youju.config import DEFAULT_THRESHOLD
-from youju.errors import YoujuError
 from youju.facts.report import FactReport
 from youju.gateway.core import Gateway
 from youju.gateway.facts import caller_evidence
 from youju.gateway.knowledge import SourceList
+from youju.mcp.errors import PlainSpokenServer
 
 _INSTRUCTIONS = (
     "Youju checks statements against the user's own documents. Call check_facts before you state a specific fact "
     "that those documents may cover, and tell the user about any part that is not supported."
 )
 _CHECK_FACTS = """\
-Check a statement, in Chinese or English, against the user's own documents, and get a verdict and quote for each part.
+Check a statement, in Chinese or English, against the user's documents. Each part gets a verdict and a quote.
 
 Call it before you give the user, or act on, a specific fact that the documents may cover: a number, date, version, \
-price, name, API parameter, code call, URL or cited title. Pass the sentences as you mean to say them, with the subject \
-named; compound sentences are split for you. To check a summary against a tool result, pass that result as `evidence`.
+price, name, API parameter, code call, URL or cited title. Pass the sentences as you mean to say them, and name their \
+subject; compound sentences are split for you. To check a summary of a tool result, pass that result as `evidence`.
 
 Do not call it for greetings, opinions, plans, questions, remarks about yourself or your tools, or general knowledge \
 that the documents do not cover. It does not search the web or answer questions.
@@ -44,11 +42,14 @@ List the document collections that check_facts consults, with their size and sta
 
 Call it to learn the names that `sources` takes, or to find out why a check came back unchecked. \
 Do not call it before every check: check_facts consults all sources by default."""
+_MAX_FILES_NAMED = 20
 _READ_ONLY = ToolAnnotations(read_only_hint=True, destructive_hint=False, idempotent_hint=True, open_world_hint=False)
 
 
 def build_server(gateway: Gateway) -> MCPServer:
-    server = MCPServer("youju", title="Youju", instructions=_INSTRUCTIONS, version=version("youju"), log_level=None)
+    server = PlainSpokenServer(
+        "youju", title="Youju", instructions=_INSTRUCTIONS, version=version("youju"), log_level=None
+    )
 
     @server.tool(title="Check facts", description=_CHECK_FACTS, annotations=_READ_ONLY)
     def check_facts(
@@ -58,29 +59,36 @@ def build_server(gateway: Gateway) -> MCPServer:
         ] = DEFAULT_THRESHOLD,
         evidence: Annotated[
             list[str] | None,
+            BeforeValidator(_as_texts),
             Field(description="Texts (not paths or URLs) to check against in place of the documents. Usually omitted."),
         ] = None,
         sources: Annotated[
             list[str] | None, Field(description="Names from list_sources. Omit it to consult all of them.")
         ] = None,
     ) -> FactReport:
-        with _readable_errors():
-            return gateway.facts.check(
-                statement, threshold=threshold, speed="standard", evidence=caller_evidence(evidence), sources=sources
-            )
+        return gateway.facts.check(
+            statement, threshold=threshold, speed="standard", evidence=caller_evidence(evidence), sources=sources
+        )
 
     @server.tool(title="List sources", description=_LIST_SOURCES, annotations=_READ_ONLY)
     def list_sources() -> SourceList:
-        with _readable_errors():
-            return gateway.knowledge.describe()
+        return _abridged(gateway.knowledge.describe())
 
     return server
 
 
-@contextmanager
-def _readable_errors() -> Iterator[None]:
-    """The SDK hides the text of any exception but its own."""
-    try:
-        yield
-    except YoujuError as error:
-        raise ToolError(str(error)) from error
+def _as_texts(value: object) -> list[str] | None:
+    """Agents also pass one text, or a tool's result as the object that it was."""
+    if value is None:
+        return None
+    items = value if isinstance(value, list) else [value]
+    return [item if isinstance(item, str) else json.dumps(item, ensure_ascii=False) for item in items]
+
+
+def _abridged(listed: SourceList) -> SourceList:
+    """A folder of scans would otherwise fill the agent's context with file names."""
+    for source in listed.sources:
+        if hidden := len(source.skipped[_MAX_FILES_NAMED:]) + len(source.warnings[_MAX_FILES_NAMED:]):
+            del source.skipped[_MAX_FILES_NAMED:], source.warnings[_MAX_FILES_NAMED:]
+            source.warnings.append(f"{hidden} more were left out here; `youju index` lists them all.")
+    return listed

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from fastapi import FastAPI, Request
 from mcp.server import MCPServer
 from mcp.server.transport_security import TransportSecurityMiddleware, TransportSecuritySettings
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 
 def build_app(server: MCPServer, host: str) -> FastAPI:
@@ -20,6 +20,7 @@ def build_app(server: MCPServer, host: str) -> FastAPI:
             yield
 
     app = FastAPI(routes=[*streamable.routes, *sse.routes], lifespan=lifespan, openapi_url=None)
+    app.add_middleware(_OneResponse)
     app.add_middleware(_SameMachine, security=security)
 
     @app.get("/health")
@@ -49,3 +50,21 @@ class _SameMachine:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         refusal = await self._guard.validate_request(Request(scope)) if scope["type"] == "http" else None
         await (refusal or self._app)(scope, receive, send)
+
+
+class _OneResponse:
+    """The SDK follows an event stream with a second, empty response, which at shutdown would print a traceback."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        responses = 0
+
+        async def send_the_first(message: Message) -> None:
+            nonlocal responses
+            responses += message["type"] == "http.response.start"
+            if responses <= 1:
+                await send(message)
+
+        await self._app(scope, receive, send_the_first)

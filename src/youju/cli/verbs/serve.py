@@ -1,5 +1,8 @@
 """youju serve: offers the checks as MCP tools."""
 
+import os
+import signal
+import sys
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
@@ -29,12 +32,22 @@ def serve(
         else:
             settings = gateway.config.server
             _serve_http(gateway, host or settings.host, settings.port if port is None else port)
+    # Python's orderly exit aborts if a background thread is inside a model runtime, so the process ends here instead.
+    os._exit(0)
+
+
+def _start(gateway: "Gateway") -> None:
+    # Else, after Ctrl+C, the SDK would wait for one more line of input. Index and cache both survive a sudden end.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    gateway.warm_up()
 
 
 def _serve_stdio(gateway: "Gateway") -> None:
     from youju.mcp.server import build_server
 
-    gateway.warm_up()
+    if sys.stdin.isatty():
+        terminal.note("Waiting for an MCP client on stdin. `youju init` shows how to connect one; --port serves HTTP.")
+    _start(gateway)
     build_server(gateway).run()
 
 
@@ -45,6 +58,6 @@ def _serve_http(gateway: "Gateway", host: str, port: int) -> None:
 
     with listen(host, port) as listener:
         address, port = listener.getsockname()[:2]
-        gateway.warm_up()
+        _start(gateway)
         terminal.note(f"Serving MCP at http://{url_host(address)}:{port}/mcp (SSE at /sse). Ctrl+C stops it.")
         run(build_app(build_server(gateway), address), listener)
