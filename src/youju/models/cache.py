@@ -7,7 +7,7 @@ from pathlib import Path
 
 import platformdirs
 
-_FORMAT = 2  # Raise it whenever the same checkpoint would give another graph.
+_FORMAT = 3  # Raise it whenever the same checkpoint would give another graph.
 
 
 def cache_folder() -> Path:

@@ -7,7 +7,7 @@ import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
-from youju.models.quantization import quantize, rotation
+from youju.models.quantization import Quantized, quantize
 from youju.models.weights import Floats
 
 Value = str
@@ -31,7 +31,6 @@ class Graph:
         self._precision = precision
         self._nodes: list[onnx.NodeProto] = []
         self._constants: list[onnx.TensorProto] = []
-        self._levelled: dict[Value, tuple[Value, Value]] = {}
 
     def op(self, operator: str, *inputs: Value, **attributes: Any) -> Value:
         output = f"{operator}_{len(self._nodes)}"
@@ -79,22 +78,17 @@ class Graph:
         if exact or self._precision == "fp32":
             product = self.op("MatMul", x, self.constant(weight.T))
         else:
-            quantized = quantize(weight)
-            tokens, sizes = self._level(x, weight.shape[1])
-            levels, scales = self.constant(quantized.levels), self.constant(quantized.scales)
-            product = self.op("Mul", self.op("DynamicQuantizeMatMul", tokens, levels, scales), sizes)
+            product = self._integer_product(x, quantize(weight))
         return self.op("Add", product, self.constant(bias))
 
-    def _level(self, x: Value, width: int) -> tuple[Value, Value]:
-        """Each token's vector, rotated and scaled into [-1, 1], and the factors that undo the scaling."""
-        if x not in self._levelled:
-            turn = rotation(width)
-            blocks = self.op("MatMul", self.reshape(x, -1, len(turn)), self.constant(turn))
-            rotated = self.reshape(blocks, 1, -1, width)
-            largest = self.op("ReduceMax", self.op("Abs", rotated), axes=[-1])
-            sizes = self.op("Max", largest, self.constant(np.array(1e-12, np.float32)))
-            self._levelled[x] = self.op("Div", rotated, sizes), sizes
-        return self._levelled[x]
+    def _integer_product(self, x: Value, weight: Quantized) -> Value:
+        blocks = self.reshape(self.op("Mul", x, self.constant(weight.balance)), -1, len(weight.rotation))
+        rotated = self.reshape(self.op("MatMul", blocks, self.constant(weight.rotation)), 1, -1, len(weight.balance))
+        # The runtime rounds its whole input on one scale, so each token is first brought to the same size.
+        largest = self.op("ReduceMax", self.op("Abs", rotated), axes=[-1])
+        sizes = self.op("Max", largest, self.constant(np.array(1e-12, np.float32)))
+        levels, scales = self.constant(weight.levels), self.constant(weight.scales)
+        return self.op("Mul", self.op("DynamicQuantizeMatMul", self.op("Div", rotated, sizes), levels, scales), sizes)
 
     def save(self, input_shape: list[int | str], output: Value) -> None:
         graph = helper.make_graph(

@@ -1,8 +1,8 @@
 """Rounds a linear layer's weights to 8 bits in a way that DeBERTa survives.
 
-A few of its activations are huge, and a scale that makes room for them rounds the rest to nothing. So each block
-of a token's vector is first rotated, which spreads the huge values over the whole block, and the weights are
-rotated to match, which leaves the product as it was.
+A few of its activations and weights are huge, and a scale that makes room for them rounds the rest to nothing.
+Two changes of basis even them out and leave the product as it was: each input takes over half of its weights' size,
+and then each block of inputs is rotated, which spreads a huge value over the whole block. Neither needs sample text.
 """
 
 import math
@@ -18,13 +18,17 @@ _BLOCK = 128
 
 @dataclass(frozen=True, slots=True)
 class Quantized:
+    balance: Floats
+    """A factor for each input."""
+    rotation: Floats
+    """For each block of the balanced inputs."""
     levels: NDArray[np.int8]
     """[input, output]"""
     scales: Floats
     """One for each output."""
 
 
-def rotation(width: int) -> Floats:
+def _rotation(width: int) -> Floats:
     """An orthogonal matrix for each block of a vector of `width` values: Hadamard's, with some rows negated."""
     matrix = np.ones((1, 1))
     while len(matrix) < math.gcd(width, _BLOCK):
@@ -35,11 +39,12 @@ def rotation(width: int) -> Floats:
 
 
 def quantize(weight: Floats) -> Quantized:
-    """`weight` is [output, input]. The result expects inputs that went through `rotation`."""
-    turn = rotation(weight.shape[1])
-    rotated = (weight.reshape(-1, len(turn)) @ turn).reshape(weight.shape)
+    """`weight` is [output, input]."""
+    balance = np.sqrt(np.maximum(np.linalg.norm(weight, axis=0), 1e-12))
+    rotation = _rotation(weight.shape[1])
+    rotated = ((weight / balance).reshape(-1, len(rotation)) @ rotation).reshape(weight.shape)
     # Without VNNI, x86 adds the products of two neighbouring weights in 16 bits, so their sum must fit in 8 bits too.
     neighbours = np.add.reduceat(rotated, np.arange(0, weight.shape[1], 2), axis=1)
     largest = np.maximum(np.abs(rotated).max(axis=1), np.abs(neighbours).max(axis=1))
     scales = np.maximum(largest, 1e-12) / 127
-    return Quantized(np.rint(rotated.T / scales).astype(np.int8), scales)
+    return Quantized(balance, rotation, np.rint(rotated.T / scales).astype(np.int8), scales)
