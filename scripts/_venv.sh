@@ -20,7 +20,7 @@ PATH=$bin:$PATH
 stamp=".venv/installed${EXTRAS:-}"
 wanted="$PWD $(cat pyproject.toml constraints.txt | cksum)"
 if [ "$(cat "$stamp" 2>/dev/null)" != "$wanted" ]; then
-    echo "Installing into .venv ..." >&2
-    python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e ".${EXTRAS:-}"
+    echo "Installing into .venv; this takes a minute." >&2
+    python -m pip install -qq --disable-pip-version-check -c constraints.txt -e ".${EXTRAS:-}"
     echo "$wanted" >"$stamp"
 fi
