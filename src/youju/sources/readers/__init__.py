@@ -25,7 +25,8 @@ _TEXT_READERS = {
 _BINARY_READERS = {".pdf": ("pdf", "add_pdf"), ".docx": ("docx", "add_docx")}
 SUFFIXES = frozenset({".txt", *_TEXT_READERS, *_BINARY_READERS})
 
-_UNUSABLE = re.compile(r"[\x00-\x08\x0e-\x1f\ufeff\ud800-\udfff]")
+# Terminal colours, control characters and what is no character at all.
+_UNUSABLE = re.compile(r"\x1b\[[\d;]{0,20}[A-Za-z]|[\x00-\x08\x0e-\x1f\ufeff\ud800-\udfff]")
 
 
 def read_document(data: bytes, suffix: str) -> Document:
@@ -54,7 +55,7 @@ def read_text(text: str) -> Document:
 
 
 def _text_of(data: bytes) -> str:
-    text, removed = _UNUSABLE.subn("", decode(data).rstrip("\0"))
-    if removed > 2 + len(text) // 20:
+    text = decode(data).rstrip("\0")
+    if text.count("\0") > 2 + len(text) // 1000:
         raise InputError("it holds binary data, not text; save it as UTF-8 text or give it its real suffix")
-    return text
+    return _UNUSABLE.sub("", text)

@@ -26,7 +26,8 @@ def add_delimited(outline: Outline, text: str) -> None:
     declared = _DECLARED_SEPARATOR.match(text)
     body = text[declared.end() :] if declared else text
     separator = declared[1] if declared else max(_SEPARATORS, key=lambda candidate: _evenness(body, candidate))
-    rows = list(_rows(body, separator, 2 if declared else 1))
+    # A table copied from a chat comes inside a code fence.
+    rows = [row for row in _rows(body, separator, 2 if declared else 1) if not row.quote.startswith("```")]
     if separator != ",":
         _respell_decimals(outline, rows, separator)
     table = Table(rows)

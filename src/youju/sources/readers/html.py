@@ -90,6 +90,8 @@ class _Reader:
             self._outline.add(paragraph.sentences("".join(label for label in self._labels[-2:] if label)))
             if self._labels and self._labels[-1] is None:
                 self._labels[-1] = as_label(text)
+        elif targets := paragraph.quote:  # Links with no words of their own.
+            self._outline.add([Segment(squeeze(targets), targets, "prose", self._line)])
 
     def children(self, node: LexborNode, depth: int) -> None:
         if depth > MAX_DEPTH:
@@ -127,7 +129,11 @@ class _Reader:
         add(around, self._line)
         self.children(node, depth)
         self._paragraph.add(around, self._line)
-        if tag == "a" and (target := node.attributes.get("href")) and not target.startswith(("#", "javascript:")):
+        if (
+            tag not in ("link", "base")
+            and (target := node.attributes.get("href"))
+            and not target.startswith(("#", "javascript:"))
+        ):
             self._paragraph.add("", self._line, f" <{target}>")
 
     def _block(self, node: LexborNode, tag: str, depth: int) -> None:

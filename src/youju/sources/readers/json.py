@@ -57,7 +57,7 @@ def _add_lines(outline: Outline, text: str) -> None:
     broken = []
     for row, (number, line) in enumerate(lines, 1):
         try:
-            value = _parse(line, number)
+            value = _parse(line.rstrip().removesuffix(","), number)
         except json.JSONDecodeError:
             broken.append(number)
         else:

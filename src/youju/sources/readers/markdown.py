@@ -8,6 +8,7 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 
+from youju.errors import InputError
 from youju.sources.corpus import Segment
 from youju.sources.readers.code import code_segments
 from youju.sources.readers.html import add_html
@@ -21,6 +22,7 @@ _SETTING = re.compile(r"([\w-]+) ?[:=] *(\S.*)")
 _ADMONITION = re.compile(r"(?P<mark>!!!|\?\?\?\+?|===(?= \")|:{3,})(?: *[\w-]+(?![\w.-]))?(?P<title>.*)")
 _MODULE_LINE = re.compile(r"import .*['\"];?$|export (?:const|default|function) ", re.MULTILINE)
 _STRUCTURED_HTML = re.compile(r"<(?:table|pre|h[1-6]|nav|dl)\b", re.IGNORECASE)
+_MARKDOWN_IN_HTML = re.compile(r"\*\*|`|\]\(|\btext=")
 _DEFINITION = re.compile(r"^: +", re.MULTILINE)
 _MAX_NESTING = 60
 
@@ -32,6 +34,9 @@ def add_markdown(outline: Outline, text: str, *, always_wraps: bool = True) -> N
         text = "\n" * front[0].count("\n") + text[front.end() :]
     environment: dict[str, dict[str, object]] = {}
     tokens = _parser().parse(text, environment)
+    # The parser silently drops whatever lies deeper.
+    if any(token.level >= _MAX_NESTING - 1 for token in tokens):
+        raise InputError(f"its lists or quotations are nested about {_MAX_NESTING // 2} deep or more; flatten them")
     _Reader(outline, text.split("\n"), environment.get("references", ()), always_wraps).read(tokens)
 
 
@@ -121,7 +126,7 @@ class _Reader:
         match token.type:
             case "code_block" if self._always_wraps and not token.content.rstrip().endswith("。"):
                 self._outline.add(code_segments(token.content, line))
-            case "html_block" if _STRUCTURED_HTML.search(token.content):
+            case "html_block" if _STRUCTURED_HTML.search(token.content) or not _MARKDOWN_IN_HTML.search(token.content):
                 add_html(self._outline, token.content, line)
             case "code_block" | "html_block" | "admonition":
                 self._outline.add(self._marked(token.content.rstrip(), line).sentences())

@@ -2,7 +2,7 @@
 
 import re
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from threading import Lock
 from unicodedata import normalize
 
@@ -60,8 +60,17 @@ def _read_page(document: pdfium.PdfDocument, index: int) -> list[Line]:
         # Character by character, because the bulk call's offsets are not those of the boxes.
         codes = (raw.FPDFText_GetUnicode(layer.raw, at) for at in range(layer.count_chars()))
         text = "".join(chr(code) if code < 0x110000 else "\ufffd" for code in codes)
-        lines = (_read_line(layer, match, index + 1) for match in _LINE.finditer(text))
-        return [line for line in lines if line]
+        lines: list[Line] = []
+        for line in filter(None, (_read_line(layer, match, index + 1) for match in _LINE.finditer(text))):
+            if lines and _is_beside(lines[-1], line):  # PDFium also starts a line after a very wide gap.
+                lines[-1] = replace(lines[-1], cells=lines[-1].cells + line.cells)
+            else:
+                lines.append(line)
+        return lines
+
+
+def _is_beside(left: Line, right: Line) -> bool:
+    return abs(left.bottom - right.bottom) < left.size / 3 and left.cells[-1].right < right.cells[0].left
 
 
 def _read_line(layer: pdfium.PdfTextPage, line: re.Match[str], page: int) -> Line | None:

@@ -7,7 +7,7 @@ from itertools import groupby
 from youju.sources.corpus import Segment
 from youju.sources.readers.outline import Outline, width
 from youju.sources.readers.prose import Paragraph, squeeze
-from youju.sources.readers.tables import Row, add_table, is_rule, split_tables
+from youju.sources.readers.tables import Row, add_table, is_rule, looks_tabular, split_tables
 from youju.sources.readers.vocabulary import pattern
 from youju.sources.readers.wrapping import line_ends
 from youju.text.lexicon import word_list
@@ -110,7 +110,7 @@ def _aligned_rows(lines: Sequence[str], first: int) -> tuple[int, list[Row]]:
         if len(cells) < 2 or is_prose or (rows and len(cells) != len(rows[0].cells)):
             break
         rows.append(Row(cells, line, first + index))
-    return ((rows[-1].line or first) - first, rows[::-1]) if len(rows) > 1 else (len(lines), [])
+    return ((rows[-1].line or first) - first, rows[::-1]) if looks_tabular(rows[::-1]) else (len(lines), [])
 
 
 def paragraphs(

@@ -34,7 +34,9 @@ def _title_ranks() -> dict[str, int]:
 def title_of(fields: Sequence[RecordField]) -> RecordField | None:
     ranks = _title_ranks()
     named = [field for field in fields if field.name.lower() in ranks and width(field.value) <= MAX_HEADING_WIDTH]
-    return min(named, key=lambda field: ranks[field.name.lower()], default=None)
+    return min(
+        (field for field in named if field.value != "null"), key=lambda field: ranks[field.name.lower()], default=None
+    )
 
 
 def add_record(

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import groupby, pairwise, zip_longest
 
 from youju.sources.corpus import Segment
 from youju.sources.readers.outline import MAX_HEADING_WIDTH, Outline, width
 from youju.sources.readers.prose import squeeze
 from youju.sources.readers.vocabulary import pattern
+from youju.sources.readers.wrapping import ends_sentence
 from youju.text.values import declared_unit
 
 MAX_COLUMNS = 1000
@@ -59,12 +61,17 @@ class Table:
         self.preamble, self.header, self.body = rows[:top], rows[top:end], rows[max(top, end) :]
         # A long table repeats its header on every page.
         self.body = [row for row in self.body if all(row.cells != header.cells for header in self.header)]
-        columns = zip_longest(*(row.cells for row in self.header), fillvalue="")
+        tiers = [*(_spread(row.cells) for row in self.header[:-1]), *(row.cells for row in self.header[-1:])]
+        if self.header and self.body[1:] and _is_unit_row(self.body[0]):
+            tiers.append([cell and f"({cell.strip('()[]（）')})" for cell in self.body.pop(0).cells])
+        columns = zip_longest(*tiers, fillvalue="")
         self._names = [" ".join(dict.fromkeys(filter(None, column))).rstrip(":：") for column in columns]
         self._column_units = [declared_unit(name) for name in self._names]
         self._unitless = [pattern("unitless").search(name) is not None for name in self._names]
 
-        near = [line for line in lead_in if width(line) <= _LEAD_IN_WIDTH]
+        # A sentence speaks for the table only from right above it.
+        near = [*(line for line in lead_in[:-1] if not ends_sentence(line)), *lead_in[-1:]]
+        near = [line for line in near if width(line) <= _LEAD_IN_WIDTH]
         above = [" ".join(row.texts) for row in self.preamble]
         # The corner cell often declares the unit of the whole table: "(in millions) | 2023 | 2022".
         corner = self._names[:1] if not any(is_number(row.cells[0]) for row in self.body[:5]) else []
@@ -90,13 +97,25 @@ class Table:
         is_named = column < len(self._names)
         unit = self._column_units[column] if is_named else None
         if unit is None:
-            if (is_named and self._unitless[column]) or (column == 0 and _YEAR.fullmatch(cell)):
+            if (is_named and self._unitless[column]) or self._is_year(cell, column, label):
                 return cell
-            unit = declared_unit(label) or (None if pattern("unitless").search(label) else self._unit)
+            unit = _label_unit(label, self._unit)
         if unit is None:
             return cell
         digits = cell.rstrip(")）")
         return digits + unit + cell[len(digits) :]
+
+    def _is_year(self, cell: str, column: int, label: str) -> bool:
+        names = [label, *self._names[column : column + 1]]
+        return bool(_YEAR.fullmatch(cell)) and (column == 0 or any(map(pattern("year_labels").fullmatch, names)))
+
+
+@lru_cache(maxsize=64)  # Asked once for each cell of a row.
+def _label_unit(label: str, table_unit: str | None) -> str | None:
+    """The unit of a row, whose label may name its own or rule out the table's."""
+    if own := declared_unit(label):
+        return own
+    return None if table_unit is None or pattern("unitless").search(label) else table_unit
 
 
 def _count_title_rows(rows: Sequence[Row]) -> int:
@@ -121,9 +140,32 @@ def _header_end(rows: Sequence[Row], top: int) -> int:
         if any(is_number(cell) and not _YEAR.fullmatch(cell) for cell in cells) or cells[0].endswith((":", "：")):
             break
         end += 1
-        if not any(left and left == right for left, right in pairwise(cells)):
+        is_merged = any(left and left == right for left, right in pairwise(cells))
+        if not (is_merged or _names_gaps(cells, rows[end : end + 2])):
             break
     return end
+
+
+def _names_gaps(header: list[str], below: Sequence[Row]) -> bool:
+    """Whether the next row has words, over a figure, where the header has a gap: CSV saves a merged cell once."""
+    if len(below) < 2:
+        return False
+    columns = list(zip(header, below[0].cells, below[1].cells, strict=False))
+    has_gap = any(not top and name for top, name, _ in columns[1:])
+    return has_gap and any(name and is_number(cell) and not is_number(name) for _, name, cell in columns)
+
+
+def _spread(cells: list[str]) -> list[str]:
+    """Each empty cell filled from its left."""
+    filled: list[str] = []
+    for cell in cells:
+        filled.append(cell or (filled[-1] if filled else ""))
+    return filled
+
+
+def _is_unit_row(row: Row) -> bool:
+    """A row of nothing but units, under the header and with the first column left empty."""
+    return not row.cells[0] and all(declared_unit(f"({text.strip('()[]（）')})") for text in row.texts)
 
 
 def add_table(outline: Outline, rows: Sequence[Row], header_rows: int | None = None) -> None:
@@ -170,7 +212,15 @@ def _typed_rows(lines: list[str], separator: str, first: int) -> list[Row]:
     counts = {len(row.cells) for row in rows}
     is_even = len(counts) == 1 or (separator == "\t" and len(counts) == 2)
     has_code = any(cell.count("`") % 2 for row in rows for cell in row.cells)
-    return rows if len(rows) > 1 and is_even and not has_code else []
+    is_drawn = separator == "\t" or len(rows) < len(lines) or lines[0].lstrip().startswith("|")
+    return rows if len(rows) > 1 and is_even and not has_code and (is_drawn or looks_tabular(rows)) else []
+
+
+def looks_tabular(rows: Sequence[Row]) -> bool:
+    """Whether lines that part alike, but have no border, are a table and not just bylines or headlines."""
+    if len(rows) < 2 or any(": " in cell or width(cell) > 60 for cell in rows[0].cells):
+        return False
+    return len(rows) > 2 or any(character.isdigit() for cell in rows[1].cells[1:] for character in cell[:2])
 
 
 def is_rule(line: str) -> bool:

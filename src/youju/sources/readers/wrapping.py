@@ -8,6 +8,7 @@ from youju.sources.readers.outline import width
 from youju.sources.readers.prose import joint
 
 _FIELD = re.compile(r"[^\s:：,，。;；][^:：,，。;；]{0,39}(?::[*_]{0,2}\s|：)\s*\S")
+_MID_SENTENCE = re.compile(r"[a-z]+(?: [a-z]+){3}")
 _ITEM = re.compile(r"[-*+–]\s|[•·●○■▪◦]|\d{1,2}[.)]\s|\d{1,2}、|[(（]\w{1,2}[)）]|第.{1,6}[条條]\s")
 _STOP = re.compile(r"[.!?。！？][\"'”’」）)]*$")
 _MARGINS = range(36, 135)
@@ -36,8 +37,8 @@ def line_ends(lines: Sequence[str], *, always_wraps: bool = False) -> list[str]:
     ends = []
     in_field = _FIELD.match(lines[0]) is not None
     for line, following in pairwise(lines):
-        starts_field = _FIELD.match(following) is not None
-        if (in_field and starts_field and not line.endswith((",", "，"))) or _ITEM.match(following):
+        starts_field = _FIELD.match(following) is not None and not _MID_SENTENCE.match(following)
+        if (in_field and starts_field) or _ITEM.match(following):
             wraps = False
         else:
             wraps = always_wraps or _runs_on(line, following, margin, starts_field)
