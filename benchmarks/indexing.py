@@ -17,7 +17,7 @@ from itertools import accumulate, product
 from pathlib import Path
 
 from youju import Youju
-from youju.config import SourceConfig
+from youju.config import SourceConfig, Speed
 from youju.sources.corpus import Query
 from youju.sources.files import FileSource
 from youju.text.terms import index_terms
@@ -86,7 +86,7 @@ def prepare(base: Path, count: int, claims: list[str]) -> dict[str, float]:
     return {"chunks": corpus.size} | figures
 
 
-def time_checks(bases: list[Path], claims: list[str], speed: str) -> list[dict[str, float]]:
+def time_checks(bases: list[Path], claims: list[str], speed: Speed) -> list[dict[str, float]]:
     """The sizes take turns at each claim, so that a busy moment slows them alike."""
     gateways = [Youju(config_dir=base) for base in bases]
     times: list[list[float]] = [[] for _ in bases]
