@@ -40,6 +40,7 @@ class Proposition(BaseModel):
     end: int
     verdict: Verdict
     score: float = Field(ge=0, le=1, description="How likely it is that the evidence supports this part.")
+    cause: str = Field(description="What decided the verdict, as a stable code such as `value_conflict`.")
     reason: str
     evidence: str = Field(default="", description="The best citation as one readable line.")
     citations: list[Citation] = []

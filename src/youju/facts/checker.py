@@ -1,0 +1,109 @@
+"""Checks a statement against evidence, and writes the report."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cache
+
+from youju.config import Speed
+from youju.errors import InputError, UnavailableError
+from youju.facts.finding import Finding, unchecked
+from youju.facts.heads import fitted_heads
+from youju.facts.judge import Judge
+from youju.facts.report import Assessment, FactReport, Proposition
+from youju.facts.splitting import Part, split_statement
+from youju.facts.trial import Trial
+from youju.models.entailment import Entailment
+from youju.models.llm import Llm
+from youju.sources.corpus import Corpus
+from youju.text.terms import has_han
+
+MAX_CHARACTERS = 20_000
+MAX_CLAIMS = 200
+
+_WORST_FIRST: tuple[Assessment, ...] = ("contradicted", "unsupported", "unchecked", "supported")
+
+
+def needs_evidence(statement: str) -> bool:
+    """False when the answer will not depend on any evidence, so that none need be gathered."""
+    return len(statement) <= MAX_CHARACTERS and bool(split_statement(statement))
+
+
+class FactChecker:
+    def __init__(self, entailment: Entailment, llm: Llm | None = None) -> None:
+        self._entailment = entailment
+        self._llm = llm
+
+    def identity(self, speed: Speed) -> str:
+        """All that decides a verdict besides the input. Raises UnavailableError until the model is prepared."""
+        local = self._entailment.identity if speed == "standard" else None
+        remote = self._llm.identity if self._llm and speed != "fast" else None
+        return ", ".join(filter(None, (local, remote, f"heads {fitted_heads().digest}")))
+
+    def check(
+        self,
+        statement: str,
+        corpora: Sequence[Corpus],
+        *,
+        threshold: float,
+        speed: Speed,
+        unavailable: Sequence[str] = (),
+    ) -> FactReport:
+        """`unavailable` says why some sources are not among `corpora`."""
+        if not statement.strip():
+            raise InputError("The statement is empty. Give a sentence to check.")
+        if not 0 < threshold <= 1:
+            raise InputError(f"The threshold is {threshold:g}. Give a number above 0 and at most 1, such as 0.75.")
+
+        @cache
+        def entails(premise: str, hypothesis: str) -> Sequence[float]:
+            return [float(logit) for logit in self._entailment.logits([(premise, hypothesis)])[0]]
+
+        heads = fitted_heads()
+        trial = Trial(statement, corpora, threshold, speed, heads, Judge(heads, entails), self._llm)
+        language = "zh" if has_han(statement[:MAX_CHARACTERS]) else "en"
+        propositions = [
+            finding.proposition(part.text, part.start, part.end, language)
+            for part, finding in _findings(trial, unavailable)
+        ]
+        model_calls = entails.cache_info().currsize
+        model = None
+        with suppress(UnavailableError):
+            model = self.identity(speed) if model_calls or trial.llm_calls else None
+        return FactReport(
+            statement=statement[:MAX_CHARACTERS],
+            assessment=_assessment(propositions),
+            overall_confidence=min((proposition.score for proposition in propositions), default=0),
+            propositions=propositions,
+            contradictions=[proposition for proposition in propositions if proposition.verdict == "contradicted"],
+            conflict_detected=any(proposition.cause == "sources_disagree" for proposition in propositions),
+            suggestion=" ".join(dict.fromkeys(filter(None, (part.suggestion for part in propositions)))) or None,
+            speed=speed,
+            model=model,
+            model_calls=model_calls,
+            llm_calls=trial.llm_calls,
+            warnings=trial.warnings,
+        )
+
+
+def _findings(trial: Trial, unavailable: Sequence[str]) -> list[tuple[Part, Finding]]:
+    statement = trial.statement
+    sentences = split_statement(statement) if len(statement) <= MAX_CHARACTERS else []
+    parts = [part for sentence in sentences for part in sentence.parts]
+    if len(statement) > MAX_CHARACTERS or len(parts) > MAX_CLAIMS:
+        opening = statement[:80]
+        too_long = unchecked("too_long", characters=f"{MAX_CHARACTERS:,}", claims=str(MAX_CLAIMS))
+        return [(Part(opening, 0, len(opening)), too_long)]
+    out_of_reach = unchecked("unavailable", why="; ".join(unavailable))
+    if not trial.corpora:
+        return [(part, out_of_reach if unavailable else unchecked("no_sources")) for part in parts]
+    findings = [decided for sentence in sentences for decided in trial.decide(sentence)]
+    # What the sources at hand do not mention may stand in the one that is down.
+    return [
+        (part, out_of_reach if unavailable and finding.verdict == "unsupported" else finding)
+        for part, finding in findings
+    ]
+
+
+def _assessment(propositions: Sequence[Proposition]) -> Assessment:
+    verdicts = {proposition.verdict for proposition in propositions}
+    return next((verdict for verdict in _WORST_FIRST if verdict in verdicts), "no_claim")

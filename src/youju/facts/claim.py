@@ -1,0 +1,115 @@
+"""A claim as the things that evidence must say: its words and its values."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from youju.text.calls import Argument, Call, find_code_names
+from youju.text.names import Name, find_names
+from youju.text.sentences import Span
+from youju.text.terms import index_terms
+from youju.text.values import Quantity, Relation, Value, compare, find_values
+from youju.text.words import Word, content_words, look_up, split_words, vocabulary
+
+_RIVAL_VALUE = 0.4
+"""How much a passage with another value of the same kind matters, beside one with the same value."""
+
+
+@lru_cache(maxsize=4096)
+def values_in(text: str) -> tuple[Value, ...]:
+    return tuple(find_values(text))
+
+
+def is_firm(value: Value) -> bool:
+    """Whether a value is surely meant as one, unlike "one" or 一个."""
+    return not (isinstance(value, Quantity) and value.weak)
+
+
+def span(found: Name | Value | Call | Argument) -> Span:
+    return found.start, found.end
+
+
+def without(text: str, spans: Iterable[Span]) -> str:
+    """The text with those spans blanked, so that offsets stay as they are."""
+    characters = list(text)
+    for start, end in spans:
+        characters[start:end] = " " * (end - start)
+    return "".join(characters)
+
+
+@dataclass(frozen=True)
+class WordKey:
+    word: Word
+    is_name: bool
+
+    @property
+    def text(self) -> str:
+        return self.word.text
+
+    def said_in(self, text: str) -> float:
+        return self.word.said_in(vocabulary(text))
+
+    def touched_in(self, text: str) -> float:
+        return self.said_in(text)
+
+
+@dataclass(frozen=True)
+class ValueKey:
+    value: Value
+
+    @property
+    def text(self) -> str:
+        return self.value.text
+
+    def said_in(self, text: str) -> float:
+        return float(any(compare(self.value, found).agrees for found in values_in(text)))
+
+    def touched_in(self, text: str) -> float:
+        """Like `said_in`, but a passage that could contradict the value counts for something too."""
+        relations = {compare(self.value, found) for found in values_in(text)}
+        if any(relation.agrees for relation in relations):
+            return 1.0
+        is_spelt = vocabulary(text).issuperset(index_terms(self.text))
+        return _RIVAL_VALUE * (is_spelt or bool(relations - {Relation.UNRELATED}))
+
+
+@dataclass(frozen=True)
+class LiteralKey:
+    """A name such as `v-on` or `--save-exact`, whose parts mean nothing alone."""
+
+    text: str
+
+    def said_in(self, text: str) -> float:
+        return float(self.text.lstrip("-") in text)
+
+    def touched_in(self, text: str) -> float:
+        return self.said_in(text)
+
+
+Key = WordKey | ValueKey | LiteralKey
+
+
+@dataclass(frozen=True)
+class Claim:
+    text: str
+
+    @cached_property
+    def values(self) -> Sequence[Value]:
+        return [value for value in values_in(self.text) if is_firm(value)]
+
+    @cached_property
+    def names(self) -> Sequence[Name]:
+        return find_names(self.text)
+
+    @cached_property
+    def code_names(self) -> Sequence[Name]:
+        return find_code_names(self.text)
+
+    @cached_property
+    def keys(self) -> Sequence[Key]:
+        naming = {word for name in (*self.names, *self.code_names) for word in split_words(name.text)}
+        literals = [name for name in self.code_names if "-" in name.text]
+        exact: list[Key] = [*dict.fromkeys(LiteralKey(name.text) for name in literals), *map(ValueKey, self.values)]
+        prose = without(self.text, [*map(span, literals), *map(span, self.values)])
+        words = content_words(prose) or ([] if exact else list(split_words(prose)))
+        return [*(WordKey(look_up(word), word in naming) for word in words), *exact]

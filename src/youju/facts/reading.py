@@ -1,0 +1,98 @@
+"""What the evidence shows about one claim before any model has read it."""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import pairwise
+
+from youju.facts.claim import Claim, ValueKey, WordKey
+from youju.facts.premise import Premise, for_model, full_premise, minimal_premise
+from youju.facts.retrieval import Passage, Search
+from youju.facts.value_check import ValueCheck, check_values, respell
+from youju.sources.corpus import Corpus
+from youju.text.terms import has_han, index_terms
+from youju.text.words import is_listed, is_negated, says_opposite, split_words
+
+Features = dict[str, float]
+
+
+class Reading:
+    def __init__(self, text: str, corpora: Sequence[Corpus]) -> None:
+        self.claim = Claim(text)
+        self.search = Search(self.claim, corpora)
+
+    @cached_property
+    def full(self) -> Premise:
+        return full_premise(self.search)
+
+    @cached_property
+    def minimal(self) -> Premise:
+        return minimal_premise(self.search)
+
+    @cached_property
+    def values(self) -> Sequence[ValueCheck]:
+        return check_values(self.search)
+
+    @cached_property
+    def cited(self) -> Sequence[Passage]:
+        """The passages of the full premise that say something of the claim that those before them do not."""
+        cited: list[Passage] = []
+        unsaid = set(self.claim.keys)
+        for passage in self.full.passages:
+            said = {key for key in unsaid if key.said_in(f"{passage.heading}\n{passage.segment.text}") > 0.5}
+            if said or not cited:
+                cited.append(passage)
+            unsaid -= said
+        return cited
+
+    def pair(self, premise: Premise) -> tuple[str, str]:
+        """What the entailment model is asked."""
+        return for_model(premise.text), for_model(respell(self.claim.text, self.values, premise.passages))
+
+    @cached_property
+    def unsaid(self) -> Sequence[float]:
+        """For each key of the claim, how far the full premise fails to say it."""
+        return [1 - key.said_in(self.full.text) for key in self.claim.keys]
+
+    @cached_property
+    def features(self) -> Features:
+        """The exact layer's measurements, as the fitted heads read them."""
+        search, keys, unsaid = self.search, self.claim.keys, self.unsaid
+        claim, best = self.claim.text, self.minimal.text
+        missing = search.share(unsaid)
+        is_translated = has_han(claim) != has_han(self.full.text)
+        nowhere = [1 - max(column) for column in zip(*(found.touched for found in search.candidates), strict=True)]
+        lacking = list(zip(keys, unsaid, strict=True))
+        said_words = set(split_words(self.full.text.casefold()))
+        return {
+            "missing": missing,
+            "missing_mass": math.log1p(missing * sum(search.weights)),
+            "missing_in_translation": missing * is_translated,
+            "translated": is_translated,
+            "missing_from_best": search.share(1 - key.said_in(best) for key in keys),
+            "missing_everywhere": search.share(nowhere),
+            "missing_value": any(gap for key, gap in lacking if isinstance(key, ValueKey)),
+            "missing_name": max((gap for key, gap in lacking if isinstance(key, WordKey) and key.is_name), default=0),
+            "word_order": _shared_pairs(self.pair(self.full)[1], self.full.text),
+            "sections": math.log(len({passage.section for passage in self.full.passages})),
+            "value_agreement": min((check.agreement for check in self.values), default=0),
+            "value_conflict": max((check.conflict * (not check.agreeing) for check in self.values), default=0),
+            "value_misplaced": max(
+                (check.conflict - check.agreement for check in self.values if check.agreeing and check.conflict),
+                default=0,
+            ),
+            "polarity_differs": is_negated(claim) != is_negated(self.minimal.passages[0].segment.text),
+            "negated": is_negated(claim),
+            "opposite": says_opposite(claim, best),
+            "sweeping": any(
+                is_listed(word, "sweeping_words") and word not in said_words for word in split_words(claim.casefold())
+            ),
+            "length": math.log(1 + len(keys)),
+            "premise_length": math.log(1 + len(index_terms(self.full.text))),
+        }
+
+
+def _shared_pairs(claim: str, premise: str) -> float:
+    """The share of the claim's neighbouring terms that are neighbours in the premise too."""
+    claimed = set(pairwise(index_terms(claim)))
+    return len(claimed.intersection(pairwise(index_terms(premise)))) / max(1, len(claimed))

@@ -1,0 +1,120 @@
+"""Holds each value of a claim against the value that the evidence gives for the same thing."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from youju.facts.claim import Key, ValueKey, is_firm, values_in
+from youju.facts.retrieval import Passage, Search
+from youju.text.values import Bound, Quantity, Relation, Value, compare
+from youju.text.words import mentions_any
+
+_PASSAGES = 24
+# A word in the value's own cell or clause ties it to the claim more firmly than one elsewhere in the segment.
+_ELSEWHERE = 0.8
+_CLAUSE_MARK = re.compile(r"[;；，。]|, (?=\D)| and | but ")
+_CELL_MARK = re.compile(r"; ")
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """A value in the evidence."""
+
+    value: Value
+    passage: Passage
+    fit: float
+    """How much of the rest of the claim is said around it, from 0 to 1."""
+
+
+@dataclass(frozen=True)
+class ValueCheck:
+    """A claimed value, with the best fitting sighting of each sort."""
+
+    claimed: Value
+    agreeing: Sighting | None
+    conflicting: Sighting | None
+    only_a_limit: Sighting | None
+    """The same number, but as a bound: "up to 200" for a claim of "200"."""
+
+    @property
+    def agreement(self) -> float:
+        return self.agreeing.fit if self.agreeing else 0.0
+
+    @property
+    def conflict(self) -> float:
+        """How well the conflicting value fits the claim, if no agreeing one fits as well."""
+        return self.conflicting.fit if self.conflicting and self.conflicting.fit > self.agreement else 0.0
+
+
+def check_values(search: Search) -> list[ValueCheck]:
+    return [_check(search, key) for key in search.claim.keys if isinstance(key, ValueKey)]
+
+
+def respell(text: str, checks: Sequence[ValueCheck], premise: Sequence[Passage]) -> str:
+    """The claim with its values spelt as the premise spells them, since the model cannot tell that 1.2亿 is 12,000万."""
+    sections = {passage.section for passage in premise}
+    for check in sorted(checks, key=lambda check: -check.claimed.start):
+        found = check.agreeing
+        if found and found.passage.section in sections and not check.conflict and _can_stand_for(found.value, check):
+            text = text[: check.claimed.start] + found.value.text + text[check.claimed.end :]
+    return text
+
+
+def _can_stand_for(found: Value, check: ValueCheck) -> bool:
+    claimed = check.claimed
+    if isinstance(found, Quantity) and isinstance(claimed, Quantity):
+        return is_firm(found) and (found.unit is None) == (claimed.unit is None)
+    return found.kind == claimed.kind
+
+
+def _check(search: Search, key: ValueKey) -> ValueCheck:
+    claimed = key.value
+    others = [value for value in search.claim.values if value is not claimed]
+    agreeing, conflicting, limits = [], [], []
+    for passage in search.candidates[:_PASSAGES]:
+        for found, clause in _values_with_clauses(passage):
+            relation = compare(claimed, found)
+            if relation is Relation.UNRELATED:
+                continue
+            sighting = Sighting(found, passage, _fit(search, key, passage, clause))
+            if relation.agrees:
+                agreeing.append(sighting)
+            elif not is_firm(found) or any(compare(other, found).agrees for other in others):
+                continue
+            elif relation is Relation.CONFLICT:
+                conflicting.append(sighting)
+            elif _is_limit_for(found, claimed) and not mentions_any(search.claim.text, "limit_words"):
+                limits.append(sighting)
+    return ValueCheck(claimed, _best(agreeing), _best(conflicting), _best(limits))
+
+
+def _best(sightings: Sequence[Sighting]) -> Sighting | None:
+    return max(sightings, key=lambda sighting: sighting.fit, default=None)
+
+
+def _is_limit_for(found: Value, claimed: Value) -> bool:
+    if not (isinstance(found, Quantity) and isinstance(claimed, Quantity)):
+        return False
+    return found.bound.direction != 0 and claimed.bound is Bound.EXACT and found.amount == claimed.amount
+
+
+def _values_with_clauses(passage: Passage) -> Iterator[tuple[Value, str]]:
+    text = passage.segment.text
+    values = values_in(text)
+    marks = (_CELL_MARK if passage.segment.kind == "row" else _CLAUSE_MARK).finditer(text) if values else ()
+    cuts = [mark.end() for mark in marks]
+    for value in values:
+        start = max((cut for cut in cuts if cut <= value.start), default=0)
+        yield value, text[start : min((cut for cut in cuts if cut > value.end), default=len(text))]
+    if passage.segment.kind != "heading":
+        yield from ((value, passage.heading) for value in values_in(passage.heading))
+
+
+def _fit(search: Search, key: Key, passage: Passage, clause: str) -> float:
+    total = said = 0.0
+    for other, weight in zip(search.claim.keys, search.weights, strict=True):
+        if other is not key and other.text not in search.topics:
+            elsewhere = max(other.said_in(passage.segment.text), other.said_in(passage.heading))
+            said += weight * max(other.said_in(clause), _ELSEWHERE * elsewhere)
+            total += weight
+    return said / total if total else 0.0
