@@ -20,6 +20,8 @@ from youju.config.loading import load_config
 
 ROOT = Path(__file__).parent.parent
 PAGES = sorted([*ROOT.glob("README*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("*/README.md")])
+# Whether these lines appear depends on the machine's speed, and on whether it has the judge yet.
+PROGRESS = re.compile(r"^(?:Checking|Indexing|Embedding|Downloading)[ :].*\n", re.MULTILINE)
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 
 
@@ -48,7 +50,8 @@ def run_console(block, youju):
         assert program == "youju", f"Only youju is run; put `{command}` in an sh block."
         outcome = youju(*arguments, together=True)
         status = outcome.status
-        assert matches(shown, outcome.out) if shown.strip() else status in (0, 1), f"$ {command}\n{outcome.out}"
+        printed = PROGRESS.sub("", outcome.out)
+        assert matches(shown, printed) if shown.strip() else status in (0, 1), f"$ {command}\n{printed}"
 
 
 def load_yaml(block, folder, monkeypatch):

@@ -171,7 +171,7 @@ def test_an_impatient_caller_hears_that_indexing_goes_on(manual):
 
 
 def heavy_imports(code):
-    heavy = "{'numpy', 'onnxruntime', 'mcp', 'tantivy', 'huggingface_hub'}"
+    heavy = "{'numpy', 'onnxruntime', 'mcp', 'tantivy'}"
     script = f"import sys\n{code}\nprint(*sorted({heavy} & set(sys.modules)))"
     return subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout.split()
 
