@@ -51,7 +51,7 @@ def check_values(search: Search) -> list[ValueCheck]:
 
 
 def respell(text: str, checks: Sequence[ValueCheck], premise: Sequence[Passage]) -> str:
-    """The claim with its values spelt as the premise spells them, since the model cannot tell that 1.2亿 is 12,000万."""
+    """The claim with its values spelt as in the premise, since the model cannot tell that 1.2亿 is 12,000万."""
     sections = {passage.section for passage in premise}
     for check in sorted(checks, key=lambda check: -check.claimed.start):
         found = check.agreeing

@@ -130,7 +130,7 @@ def _glossary() -> dict[str, list[list[str]]]:
 
 @cache
 def _opposites() -> dict[str, set[str]]:
-    opposites = defaultdict(set)
+    opposites: defaultdict[str, set[str]] = defaultdict(set)
     for pair in word_list("words", "opposites"):
         left, right = ({stem(word) for word in side.split()} for side in pair.split("|"))
         for side, other in ((left, right), (right, left)):
