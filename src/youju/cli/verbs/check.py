@@ -112,6 +112,7 @@ def _show(report: "FactReport") -> None:
 
 
 def _diagnostic(statement: str, proposition: "Proposition") -> Diagnostic:
+    aside = " (the nearest passage)" if proposition.verdict == "unsupported" else ""
     return Diagnostic(
         label=proposition.verdict,
         colour=_OUTCOMES[proposition.verdict][1],
@@ -119,6 +120,6 @@ def _diagnostic(statement: str, proposition: "Proposition") -> Diagnostic:
         text=statement,
         start=proposition.start,
         end=proposition.end,
-        quotes=[(citation.place, citation.quote) for citation in proposition.citations[:_MAX_QUOTES]],
+        quotes=[(citation.place + aside, citation.quote) for citation in proposition.citations[:_MAX_QUOTES]],
         notes=[("help", proposition.suggestion)] if proposition.suggestion else [],
     )
