@@ -12,7 +12,7 @@ from youju.facts.judge import Judge
 from youju.facts.report import Assessment, FactReport, Proposition
 from youju.facts.splitting import Part, split_statement
 from youju.facts.trial import Trial
-from youju.models.entailment import Entailment
+from youju.models.judges import Judges
 from youju.models.llm import Llm
 from youju.sources.corpus import Corpus
 from youju.text.terms import has_han
@@ -29,13 +29,13 @@ def needs_evidence(statement: str) -> bool:
 
 
 class FactChecker:
-    def __init__(self, entailment: Entailment, llm: Llm | None = None) -> None:
-        self._entailment = entailment
+    def __init__(self, judges: Judges, llm: Llm | None = None) -> None:
+        self._judges = judges
         self._llm = llm
 
     def identity(self, speed: Speed) -> str:
         """All that decides a verdict besides the input. Raises UnavailableError until the model is prepared."""
-        local = self._entailment.identity if speed == "standard" else None
+        local = self._judges.identity if speed == "standard" else None
         remote = self._llm.identity if self._llm and speed != "fast" else None
         return ", ".join(filter(None, (local, remote, f"heads {fitted_heads().digest}")))
 
@@ -56,7 +56,7 @@ class FactChecker:
 
         @cache
         def entails(premise: str, hypothesis: str) -> Sequence[float]:
-            return [float(logit) for logit in self._entailment.logits([(premise, hypothesis)])[0]]
+            return [float(logit) for logit in self._judges.logits([(premise, hypothesis)])[0]]
 
         heads = fitted_heads()
         trial = Trial(statement, corpora, threshold, speed, heads, Judge(heads, entails), self._llm)

@@ -1,0 +1,3 @@
+from youju.models.entailment import Entailment as Judges
+
+__all__ = ["Judges"]
