@@ -1,9 +1,10 @@
-"""Youju's whole check, side by side with its checkpoint under transformers and torch judging the top three chunks.
+"""Youju's whole check, side by side with its checkpoints under transformers and torch judging the top three chunks.
 
     python benchmarks/judge.py DOCS_FOLDER CLAIMS.jsonl --torch-python PATH
 
 Each measurement has a process of its own. The index and the graph are built beforehand. Torch is handed its chunks,
-so it pays nothing for the search; it is run both batched and one by one, and the faster run counts.
+so it pays nothing for the search; it is run both batched and one by one, and the faster run counts. Both sides
+load and run both judges before the timing starts, and send each pair to the same one.
 """
 
 import argparse
@@ -18,6 +19,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 LABELS = ("entailment", "neutral", "contradiction")
+WARM_UP = ("The door is open.", "The door is not closed.")
 
 
 def peak_megabytes():
@@ -48,7 +50,8 @@ def measure(job, judge, claims):
 
 
 def open_checker(job, *, cache):
-    from youju import Youju
+    from youju.config import DEFAULT_THRESHOLD
+    from youju.gateway.core import Gateway
 
     config = {
         "knowledge_sources": [{"name": "docs", "path": job["docs"]}],
@@ -56,39 +59,48 @@ def open_checker(job, *, cache):
         "cache": {"enabled": cache},
     }
     Path(job["scratch"], "config.yaml").write_text(json.dumps(config), encoding="utf-8")
-    youju = Youju(config_dir=job["scratch"])
+    gateway = Gateway(job["scratch"])
+    if not cache:
+        warm_up(gateway.judges)
 
     def check(statement):
-        report = youju.check_facts(statement)
-        if report.assessment == "unchecked":
+        report = gateway.facts.check(statement, threshold=DEFAULT_THRESHOLD, speed="standard")
+        if any(proposition.verdict == "unchecked" for proposition in report.propositions):
             sys.exit(f"Not checked, so not worth timing: {report.model_dump_json()}")
         return report.assessment
 
     return check
 
 
-def open_judge(job):
-    from youju.config import ModelsConfig
-    from youju.models.entailment import Entailment
+def warm_up(judges):
+    for judge in judges.by_setting.values():
+        judge.logits([WARM_UP])
+    return judges
 
-    return Entailment(ModelsConfig(threads=job["threads"], precision=job["precision"]))
+
+def open_judges(job):
+    from youju.config import ModelsConfig
+    from youju.models.judges import Judges
+
+    return warm_up(Judges(ModelsConfig(threads=job["threads"], precision=job["precision"])))
 
 
 def prepare(job):
-    from youju.config import DEFAULT_JUDGE, SourceConfig
+    from youju.config import ModelsConfig, SourceConfig
     from youju.models.checkpoint import find_checkpoint
     from youju.sources.corpus import Query
     from youju.sources.files import FileSource
     from youju.text.terms import index_terms
 
-    judge = open_judge(job)
-    judge.prepare()
+    judges = open_judges(job)
     corpus = FileSource(SourceConfig(name="docs", path=job["docs"]), Path(job["scratch"])).snapshot()
     pairs = []
     for claim in job["claims"]:
         chunks = corpus.search(Query(claim, dict.fromkeys(index_terms(claim), 1.0)), 3)
         pairs.append([("\n".join([*c.headings, *(s.text for s in c.segments)]), claim) for c in chunks])
-    return {"identity": judge.identity, "checkpoint": str(find_checkpoint(DEFAULT_JUDGE).folder), "pairs": pairs}
+    folders = {name: str(find_checkpoint(getattr(ModelsConfig(), name)).folder) for name in judges.by_setting}
+    routed = [[(judges.route(*pair), pair) for pair in group] for group in pairs]
+    return {"identity": judges.identity, "checkpoints": folders, "pairs": pairs, "routed": routed}
 
 
 def product(job):
@@ -104,8 +116,8 @@ def cached(job):
 
 
 def same_pairs(job):
-    judge = open_judge(job)
-    return measure(job, lambda pairs: judge.logits(pairs).argmax(axis=1).tolist(), job["pairs"])
+    judges = open_judges(job)
+    return measure(job, lambda pairs: judges.logits(pairs).argmax(axis=1).tolist(), job["pairs"])
 
 
 def baseline(job):
@@ -114,20 +126,29 @@ def baseline(job):
 
     torch.set_num_threads(job["threads"])
     torch.set_grad_enabled(False)
-    tokenizer_file = str(Path(job["checkpoint"], "tokenizer.json"))
-    tokenizer = PreTrainedTokenizerFast(tokenizer_file=tokenizer_file, pad_token="[PAD]")
-    model = AutoModelForSequenceClassification.from_pretrained(job["checkpoint"], dtype=torch.float32)
 
-    def run(batch):
+    def load(folder):
+        tokenizer = PreTrainedTokenizerFast(tokenizer_file=str(Path(folder, "tokenizer.json")), pad_token="[PAD]")
+        return tokenizer, AutoModelForSequenceClassification.from_pretrained(folder, dtype=torch.float32)
+
+    loaded = {name: load(folder) for name, folder in job["checkpoints"].items()}
+
+    def run(name, batch):
+        tokenizer, model = loaded[name]
         premises, claims = map(list, zip(*batch, strict=True))
         inputs = tokenizer(premises, claims, padding=True, truncation="only_first", max_length=512, return_tensors="pt")
         return [LABELS.index(model.config.id2label[best]) for best in model(**inputs).logits.argmax(1).tolist()]
 
-    def judge(pairs):
-        batches = [pairs] if job["batched"] and pairs else [[pair] for pair in pairs]
-        return [label for batch in batches for label in run(batch)]
+    def judge(routed):
+        if not job["batched"]:
+            return [run(name, [pair])[0] for name, pair in routed]
+        batches = {name: [pair for wanted, pair in routed if wanted == name] for name in loaded}
+        labels = {name: iter(run(name, batch)) for name, batch in batches.items() if batch}
+        return [next(labels[name]) for name, _ in routed]
 
-    return measure(job, judge, job["pairs"])
+    for name in loaded:
+        run(name, [WARM_UP])
+    return measure(job, judge, job["routed"])
 
 
 STEPS = {step.__name__: step for step in (prepare, product, cached, same_pairs, baseline)}

@@ -42,11 +42,11 @@ def examples():
 
 @pytest.fixture(scope="session")
 def judge_is_downloaded():
-    """A server answers `unchecked` until the judge is there, so its tests fetch the judge first."""
+    """A server answers `unchecked` until the judges are there, so its tests fetch both first."""
     from youju.config import ModelsConfig
-    from youju.models.entailment import Entailment
+    from youju.models.judges import Judges
 
-    Entailment(ModelsConfig()).prepare()
+    Judges(ModelsConfig()).prepare()
 
 
 @pytest.fixture

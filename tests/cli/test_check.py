@@ -153,3 +153,14 @@ def test_on_a_gbk_terminal_text_is_gbk_and_json_is_utf8():
 
     assert f"\\U0001f600 {TIMEOUT}" in run(stdin=f"😀 {TIMEOUT}").decode("gbk")
     assert json.loads(run("--batch", "-", stdin=LINES).splitlines()[0].decode("utf-8"))["id"] == "甲"
+
+
+def test_exit_zero_does_not_hide_an_unchecked_part_behind_a_finding(youju, config_dir):
+    with (config_dir / "config.yaml").open("a", encoding="utf-8") as config:
+        config.write("models: {judge: ./missing}\n")
+    statement = "The default port is 9000. The server's default port can be left as it comes."
+    outcome = youju("check", statement, "--json")
+    assert [part["verdict"] for part in json.loads(outcome.out)["propositions"]] == ["contradicted", "unchecked"]
+    assert outcome.status == 1
+    assert youju("check", statement, "--exit-zero").status == 3
+    assert youju("check", "--batch", "-", "--exit-zero", stdin=json.dumps({"statement": statement})).status == 3

@@ -84,7 +84,7 @@ def test_doctor_finds_nothing_wrong_with_a_sound_setup(youju):
     outcome = youju("doctor")
     assert outcome.status == 0
     assert [line.split(": ")[:2] for line in outcome.out.splitlines()] == [
-        ["ok", subject] for subject in ("config", "state", "sources", "judge")
+        ["ok", subject] for subject in ("config", "state", "sources", "judge", "english_judge")
     ]
 
 

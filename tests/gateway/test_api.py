@@ -10,6 +10,7 @@ import pytest
 import youju
 from youju import InputError, Youju
 from youju.gateway.core import Gateway
+from youju.gateway.facts import caller_evidence
 
 PORT = "The default port is 8000."
 
@@ -189,3 +190,22 @@ assert Youju().check_facts({statement!r}).cached
 assert Youju().check_facts({PORT!r}, speed="fast").assessment == "supported"
 """
     assert heavy_imports(code) == [b"tantivy"]
+
+
+@pytest.mark.parametrize("changes", [False, True])
+def test_an_answer_is_not_stored_if_the_corpus_changed_under_it(config_dir, changes):
+    (steady,) = caller_evidence([PORT])
+
+    class Shifting:
+        version = "with vectors"
+
+        def __getattr__(self, name):
+            return getattr(steady, name)
+
+        def search(self, *arguments):
+            self.version = "words alone" if changes else self.version
+            return steady.search(*arguments)
+
+    with closing(Gateway()) as gateway:
+        reports = [gateway.facts.check(PORT, threshold=0.75, speed="fast", evidence=[Shifting()]) for _ in range(2)]
+    assert [report.cached for report in reports] == [False, not changes]

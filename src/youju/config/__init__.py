@@ -3,12 +3,13 @@
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 Speed = Literal["fast", "standard", "deep"]
 Precision = Literal["auto", "fp32", "int8"]
 
 DEFAULT_JUDGE = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
+DEFAULT_ENGLISH_JUDGE = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 DEFAULT_THRESHOLD = 0.75
 
 
@@ -41,8 +42,22 @@ class SourceConfig(Section):
 class ModelsConfig(Section):
     judge: str = DEFAULT_JUDGE
     """A hub name, a folder, or a ready ONNX file."""
+    english_judge: str | None = DEFAULT_ENGLISH_JUDGE
+    """Judges the pairs that are all in English. None: `judge` does."""
     precision: Precision = "auto"
     threads: int | None = Field(default=None, ge=1)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _leave_a_chosen_judge_alone(cls, values: object) -> object:
+        if isinstance(values, dict) and values.get("judge", DEFAULT_JUDGE) != DEFAULT_JUDGE:
+            return {"english_judge": None} | values
+        return values
+
+    @field_validator("english_judge")
+    @classmethod
+    def _read_other_words_for_null(cls, value: str | None) -> str | None:
+        return None if value is None or value.lower() in ("", "none", "off", "false", "no") else value
 
 
 class CacheConfig(Section):

@@ -38,6 +38,10 @@ class Document:
             location = location[:-1]
         return f"{self.path}:{self._lines.get(location, 1)}"
 
+    def has(self, location: Location) -> bool:
+        """Whether the key is written, even with null or nothing after it."""
+        return location in self._lines
+
     def error(self, location: Location, message: str) -> ConfigError:
         return ConfigError(f"{self.place(location)}: {message}")
 

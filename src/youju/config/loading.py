@@ -6,7 +6,7 @@ from pathlib import Path, PureWindowsPath
 
 from pydantic import ValidationError
 
-from youju.config import Config, SourceConfig
+from youju.config import Config, ModelsConfig, SourceConfig
 from youju.config.document import Document, Location
 from youju.config.problems import describe
 from youju.errors import ConfigError, InputError
@@ -42,7 +42,7 @@ def load_config(config_dir: Path) -> Config:
         slips = [problem for problem in problems if problem["type"] == "extra_forbidden"]
         lines = (f"{document.place(problem['loc'])}: {describe(problem, Config)}" for problem in slips or problems)
         raise ConfigError("\n".join(lines)) from None
-    models = config.models.model_copy(update={"judge": _model(config.models.judge, config_dir)})
+    models = _models(config.models, document)
     return config.model_copy(update={"knowledge_sources": _sources(config, document), "models": models})
 
 
@@ -91,6 +91,14 @@ def _sources(config: Config, document: Document) -> tuple[SourceConfig, ...]:
         update = {"path": _configured(source.path, base), "embedding_model": embedding_model}
         sources[source.name] = source.model_copy(update=update)
     return tuple(sources.values())
+
+
+def _models(models: ModelsConfig, document: Document) -> ModelsConfig:
+    base = document.path.parent
+    # Elsewhere null means the default, so the document has dropped it. Here it turns the judge off.
+    is_null = document.has(("models", "english_judge")) and "english_judge" not in models.model_fields_set
+    english_judge = None if is_null or models.english_judge is None else _model(models.english_judge, base)
+    return models.model_copy(update={"judge": _model(models.judge, base), "english_judge": english_judge})
 
 
 def _model(name: str, base: Path) -> str:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import yaml
 
-from youju.config import DEFAULT_JUDGE, CacheConfig, ServerConfig, SourceConfig
+from youju.config import CacheConfig, ModelsConfig, ServerConfig, SourceConfig
 from youju.config.loading import CONFIG_NAME
 from youju.errors import ConfigError
 
@@ -24,7 +24,8 @@ version: 1
 knowledge_sources:
 {sources}
 #models:
-#  judge: {judge}   # a hub name, a folder or an ONNX file
+#  judge: {models.judge}   # a hub name, a folder or an ONNX file
+#  english_judge: {models.english_judge}   # null saves its download, if your documents are Chinese
 #  precision: auto   # or fp32, int8
 
 #cache:
@@ -53,7 +54,7 @@ def source_entries(sources: Sequence[SourceConfig]) -> str:
 def write_template(config_dir: Path, sources: Sequence[SourceConfig]) -> bool:
     """Whether the file was written. One that exists is left as it is."""
     entries = source_entries(sources) if sources else _EXAMPLE_SOURCE
-    text = _TEMPLATE.format(sources=entries, judge=DEFAULT_JUDGE, cache=CacheConfig(), server=ServerConfig())
+    text = _TEMPLATE.format(sources=entries, models=ModelsConfig(), cache=CacheConfig(), server=ServerConfig())
     path = config_dir / CONFIG_NAME
     try:
         config_dir.mkdir(parents=True, exist_ok=True)

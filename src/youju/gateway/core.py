@@ -6,13 +6,12 @@ from functools import partial
 
 from youju.config.loading import CONFIG_NAME, StrPath, find_config_dir, load_config, sources_at
 from youju.errors import ConfigError
-from youju.facts.checker import FactChecker
 from youju.gateway.background import in_background
 from youju.gateway.facts import Facts
 from youju.gateway.knowledge import Knowledge
 from youju.models.download import DownloadListener
 from youju.models.embedding import open_embedder
-from youju.models.entailment import Entailment
+from youju.models.judges import Judges
 from youju.models.llm import Llm
 from youju.sources.files import OnProgress
 from youju.store.cache import ResultCache
@@ -21,8 +20,8 @@ from youju.store.cache import ResultCache
 class Gateway:
     """Making one reads the config and nothing else.
 
-    `paths` replace the configured sources. With `patience`, a check waits that many seconds for indexing and not at
-    all for a download; then it answers `unchecked`, and the work goes on in the background.
+    `paths` replace the configured sources. With `patience`, a check waits that many seconds in all for indexing and
+    the judges' graphs, and not at all for a download; then it answers `unchecked`, and the work goes on behind it.
     """
 
     def __init__(
@@ -46,10 +45,10 @@ class Gateway:
             patience=patience,
             on_progress=on_progress,
         )
-        self.judge = Entailment(config.models, wait=wait, on_download=on_download)
+        self.judges = Judges(config.models, wait=wait, on_download=on_download)
         self.llm = Llm(config.llm) if config.llm and config.llm.model else None
         self._cache = ResultCache(self.state_dir / "cache.db", config.cache.ttl) if config.cache.enabled else None
-        self.facts = Facts(self.knowledge, FactChecker(self.judge, self.llm), self._cache)
+        self.facts = Facts(self.knowledge, self.judges, self.llm, self._cache, patience)
 
     def require_sources(self) -> None:
         if not self.knowledge.select():
@@ -59,9 +58,9 @@ class Gateway:
             )
 
     def warm_up(self) -> None:
-        """Starts indexing and loading the judge, and returns. A failure shows in the first check that meets it."""
+        """Starts indexing and loading the judges, and returns. A failure shows in the first check that meets it."""
         in_background(self.knowledge.describe)
-        in_background(self.judge.prepare)
+        in_background(self.judges.prepare)
 
     def close(self) -> None:
         self.knowledge.close()

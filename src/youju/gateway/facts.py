@@ -5,6 +5,7 @@ import json
 from collections.abc import Sequence
 from functools import cached_property
 from importlib.metadata import version
+from time import monotonic
 from typing import get_args
 
 from pydantic import ValidationError
@@ -14,6 +15,8 @@ from youju.errors import InputError, UnavailableError
 from youju.facts.checker import FactChecker, needs_evidence
 from youju.facts.report import FactReport
 from youju.gateway.knowledge import Evidence, Knowledge
+from youju.models.judges import Judges
+from youju.models.llm import Llm
 from youju.sources.corpus import Corpus
 from youju.sources.evidence import from_texts
 from youju.store.cache import ResultCache
@@ -32,10 +35,14 @@ def caller_evidence(texts: Sequence[str] | None) -> list[Corpus] | None:
 
 
 class Facts:
-    def __init__(self, knowledge: Knowledge, checker: FactChecker, cache: ResultCache | None) -> None:
+    def __init__(
+        self, knowledge: Knowledge, judges: Judges, llm: Llm | None, cache: ResultCache | None, patience: float | None
+    ) -> None:
         self._knowledge = knowledge
-        self._checker = checker
+        self._judges = judges
+        self._checker = FactChecker(judges, llm)
         self._cache = cache
+        self._patience = patience
 
     def check(
         self,
@@ -52,22 +59,27 @@ class Facts:
         chosen = self._knowledge.select(sources)
         if not needs_evidence(statement):
             return self._checker.check(statement, (), threshold=threshold, speed=speed)
+        started = monotonic()
         found = self._knowledge.gather(chosen) if evidence is None else Evidence(corpora=list(evidence))
+        if self._patience is not None and speed == "standard" and found.corpora:
+            self._judges.await_builds(started + self._patience)
         report = self._answer(statement, found, threshold, speed)
         warnings = dict.fromkeys([*report.warnings, *found.unavailable, *found.warnings])
         return report.model_copy(update={"warnings": list(warnings)})
 
     def _answer(self, statement: str, found: Evidence, threshold: float, speed: Speed) -> FactReport:
-        key = self._key(statement, found, threshold, speed)
+        key, versions = self._key(statement, found, threshold, speed), _versions(found)
         if self._cache and key and (remembered := _revive(self._cache.get(key))):
             return remembered
         report = self._checker.check(
             statement, found.corpora, threshold=threshold, speed=speed, unavailable=found.unavailable
         )
-        # The very first check is the one that gives the judge its identity.
-        key = key or self._key(statement, found, threshold, speed)
-        if self._cache and key and _is_settled(report):
-            self._cache.put(key, report.model_dump_json())
+        # The very first check is the one that gives the judges their identity, so it has no earlier key.
+        # A corpus changes its version in mid-check when search by meaning breaks down.
+        latest = self._key(statement, found, threshold, speed)
+        unchanged = key in (None, latest) and versions == _versions(found)
+        if self._cache and latest and unchanged and _is_settled(report):
+            self._cache.put(latest, report.model_dump_json())
         return report
 
     def _key(self, statement: str, found: Evidence, threshold: float, speed: Speed) -> str | None:
@@ -78,13 +90,16 @@ class Facts:
             judge = self._checker.identity(speed)
         except UnavailableError:
             return None
-        corpora = [(corpus.name, corpus.version) for corpus in found.corpora]
-        parts = [self._release, judge, speed, threshold, corpora, statement]
+        parts = [self._release, judge, speed, threshold, _versions(found), statement]
         return hashlib.sha256(json.dumps(parts).encode("ascii")).hexdigest()
 
     @cached_property
     def _release(self) -> str:
         return version("youju")
+
+
+def _versions(found: Evidence) -> list[tuple[str, str]]:
+    return [(corpus.name, corpus.version) for corpus in found.corpora]
 
 
 def _is_settled(report: FactReport) -> bool:

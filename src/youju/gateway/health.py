@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from youju.config.loading import CONFIG_NAME
 from youju.errors import YoujuError
 from youju.gateway.core import Gateway
+from youju.models.entailment import Entailment
 from youju.sources.status import SourceStatus
 
 
@@ -26,12 +27,12 @@ class _Ready(BaseModel):
 
 
 def examine(gateway: Gateway) -> Iterator[Observation]:
-    """Indexes what has changed and asks the LLM one small question, but does not download the judge."""
+    """Indexes what has changed and asks the LLM one small question, but does not download the judges."""
     path = gateway.config_dir / CONFIG_NAME
     yield Observation("ok", "config", str(path) if path.exists() else f"there is no {path}, so the defaults apply")
     yield _state(gateway)
     yield from _sources(gateway)
-    yield _judge(gateway)
+    yield from (_judge(setting, judge) for setting, judge in gateway.judges.by_setting.items())
     yield from _llm(gateway)
 
 
@@ -71,15 +72,15 @@ def _sources(gateway: Gateway) -> Iterator[Observation]:
     yield from (Observation("warning", "sources", warning) for warning in listed.warnings)
 
 
-def _judge(gateway: Gateway) -> Observation:
-    status = gateway.judge.status()
+def _judge(setting: str, judge: Entailment) -> Observation:
+    status = judge.status()
     if status.state == "not downloaded":
-        return Observation("warning", "judge", f"{status.detail}. Run `youju check` once before connecting a client.")
+        return Observation("warning", setting, f"{status.detail}. Run `youju check` once before connecting a client.")
     try:
-        gateway.judge.logits([("The door is open.", "The door is not closed.")])
+        judge.logits([("The door is open.", "The door is not closed.")])
     except YoujuError as error:
-        return Observation("error", "judge", str(error))
-    return Observation("ok", "judge", gateway.judge.identity)
+        return Observation("error", setting, str(error))
+    return Observation("ok", setting, judge.identity)
 
 
 def _llm(gateway: Gateway) -> Iterator[Observation]:

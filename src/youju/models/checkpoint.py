@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from youju.config import DEFAULT_JUDGE
+from youju.config import DEFAULT_ENGLISH_JUDGE, DEFAULT_JUDGE
 from youju.errors import UnavailableError
 
 CONFIG = "config.json"
@@ -15,8 +15,11 @@ TOKENIZER = "tokenizer.json"
 WEIGHTS = "model.safetensors"
 REQUIRED_FILES = (CONFIG, TOKENIZER, WEIGHTS)
 
-# The verdict's weights were fitted to this revision's logits.
-PINNED_REVISIONS = {DEFAULT_JUDGE: "b5113eb38ab63efdd7f280f8c144ea8b13f978ce"}
+# The verdict's weights were fitted to these revisions' logits.
+PINNED_REVISIONS = {
+    DEFAULT_JUDGE: "b5113eb38ab63efdd7f280f8c144ea8b13f978ce",
+    DEFAULT_ENGLISH_JUDGE: "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
+}
 
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 

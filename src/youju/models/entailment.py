@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 LABELS = ("entailment", "neutral", "contradiction")
 
 _JOB = Job("the judge model", classifies=True)
+_ENGLISH_JOB = Job("the English judge model", classifies=True)
 
 
 class Entailment:
@@ -28,8 +29,16 @@ class Entailment:
     UnavailableError until they are done.
     """
 
-    def __init__(self, config: ModelsConfig, *, wait: bool = True, on_download: DownloadListener | None = None) -> None:
-        self._model = LocalModel(config.judge, _JOB, config, wait=wait, on_download=on_download)
+    def __init__(
+        self,
+        config: ModelsConfig,
+        *,
+        english: bool = False,
+        wait: bool = True,
+        on_download: DownloadListener | None = None,
+    ) -> None:
+        name, job = (config.english_judge, _ENGLISH_JOB) if english and config.english_judge else (config.judge, _JOB)
+        self._model = LocalModel(name, job, config, wait=wait, on_download=on_download)
 
     @property
     def identity(self) -> str:
@@ -43,6 +52,13 @@ class Entailment:
     def prepare(self) -> None:
         """Downloads, builds and loads the model; with `wait=False`, only starts to."""
         self._model.prepare()
+
+    def provide(self) -> None:
+        """Downloads and builds the model, but does not load it. With `wait=False`, raises until that is done."""
+        self._model.provide()
+
+    def await_build(self, seconds: float) -> None:
+        self._model.await_build(seconds)
 
     def logits(self, pairs: Sequence[tuple[str, str]]) -> Floats:
         """A row of log-probabilities for each (premise, hypothesis), in the order of LABELS.
@@ -68,7 +84,7 @@ def _label_columns(encoder: Encoder) -> list[int]:
     if set(columns) != set(LABELS):
         raise UnavailableError(
             f"the model in {encoder.folder} has the labels [{', '.join(columns)}], so it cannot judge; "
-            f"set models.judge to a checkpoint whose id2label names {', '.join(LABELS)}"
+            f"under models in config.yaml, name a checkpoint whose id2label names {', '.join(LABELS)}"
         )
     return [columns[label] for label in LABELS]
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import logging
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 RETRY_SECONDS = 30
 
 _log = logging.getLogger(__name__)
+_downloading = threading.Lock()  # One at a time, since they share a progress bar.
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +54,7 @@ class LocalModel:
         self._wait = wait
         self._progress = _Progress(on_download)
         self._encoder: Encoder | None = None
+        self._provided = False
         self._identity: str | None = None
         self._failure: tuple[str, float] | None = None
         """The last attempt's message, and when to try again."""
@@ -79,62 +81,92 @@ class LocalModel:
         except UnavailableError as error:
             return ModelStatus("failed", str(error))
         if self._preparing.locked():
-            return ModelStatus("downloading", "asking for its size")
+            return ModelStatus("downloading", "about to start")
         return ModelStatus("not downloaded", f"{self._name} is downloaded when a check first needs it")
 
     def prepare(self) -> None:
         if self._wait:
             self._load()
+        else:
+            self._start(self._load)
+
+    def provide(self) -> None:
+        """Sees to the download and the graph, and loads nothing."""
+        if self._provided:
             return
-        with self._starting:
-            if not (self._encoder or self._recent_failure() or (self._worker and self._worker.is_alive())):
-                self._worker = threading.Thread(target=self._load_quietly, name="youju-model", daemon=True)
-                self._worker.start()
+        checkpoint = self._find()
+        if not (checkpoint and self._is_built(checkpoint)):
+            if not self._wait:
+                failure = self._failure
+                self._start(self._make_graph)
+                raise UnavailableError(self._why_not_yet(checkpoint, failure))
+            self._make_graph()
+        self._provided = True
+
+    def await_build(self, seconds: float) -> None:
+        """Starts what `provide` would, and gives it so long. A failure is left for the next use to report."""
+        try:
+            self.provide()
+        except UnavailableError:
+            if self._worker:
+                self._worker.join(seconds)
 
     @contextmanager
     def use(self) -> Iterator[Encoder]:
         """The loaded encoder. Whatever goes wrong with it comes out as UnavailableError."""
         with self._explaining("run"):
-            yield self._encoder or self._obtain()
+            self.provide()
+            yield self._encoder or self._load()
 
-    def _obtain(self) -> Encoder:
-        if self._wait:
-            return self._load()
-        checkpoint = self._find()
-        if checkpoint and self._is_built(checkpoint):
-            return self._load()
-        failure = self._failure
-        self.prepare()
+    def _why_not_yet(self, checkpoint: Checkpoint | None, failure: tuple[str, float] | None) -> str:
         # While a retry has yet to get anywhere, the last failure is still the best account.
         if failure and not self._progress.download:
-            raise UnavailableError(failure[0])
+            return failure[0]
         if checkpoint:
-            raise UnavailableError(f"{self._job.title} is being prepared for this CPU; try again in a few seconds")
+            return f"{self._job.title} is being prepared for this CPU; try again in a few seconds"
         progress = f", {self._progress.describe()}" if self._progress.download else ""
-        raise UnavailableError(f"{self._job.title} is being downloaded{progress}; try again in a minute")
+        return f"{self._job.title} is being downloaded{progress}; try again in a minute"
 
-    def _load_quietly(self) -> None:
-        with suppress(UnavailableError):  # Kept in self._failure, for the next caller.
-            self._load()
+    def _start(self, work: Callable[[], object]) -> None:
+        def quietly() -> None:
+            with suppress(UnavailableError):  # Kept in self._failure, for the next caller.
+                work()
+
+        with self._starting:
+            if not (self._encoder or self._recent_failure() or (self._worker and self._worker.is_alive())):
+                worker = threading.Thread(target=quietly, name="youju-model", daemon=True)
+                worker.start()
+                self._worker = worker
+
+    def _make_graph(self) -> None:
+        with self._preparing, self._attempt():
+            self._build(self._find() or self._download())
 
     def _load(self) -> Encoder:
         with self._preparing:
             if self._encoder:
                 return self._encoder
-            if message := self._recent_failure():
-                raise UnavailableError(message)
-            try:
-                with self._explaining("prepare"):
-                    from youju.models.encoder import Encoder
+            with self._attempt():
+                from youju.models.encoder import Encoder
 
-                    checkpoint = self._find() or self._download()
-                    self._encoder = Encoder(checkpoint, self._build(checkpoint), self._config.threads)
-                    self._identity = self._identify(checkpoint)
-            except UnavailableError as error:
-                self._failure = (str(error), monotonic() + RETRY_SECONDS)
-                raise
-            self._failure = None
+                checkpoint = self._find() or self._download()
+                self._encoder = Encoder(checkpoint, self._build(checkpoint), self._config.threads)
+                self._identity = self._identify(checkpoint)
+                self._provided = True
             return self._encoder
+
+    @contextmanager
+    def _attempt(self) -> Iterator[None]:
+        """Remembers a failure, and repeats it for a while instead of trying again."""
+        if message := self._recent_failure():
+            raise UnavailableError(message)
+        try:
+            with self._explaining("prepare"):
+                yield
+        except UnavailableError as error:
+            self._failure = (str(error), monotonic() + RETRY_SECONDS)
+            raise
+        self._failure = None
 
     def _recent_failure(self) -> str | None:
         failure = self._failure
@@ -145,7 +177,8 @@ class LocalModel:
             return find_checkpoint(self._name, self._job.optional_files)
 
     def _download(self) -> Checkpoint:
-        download_checkpoint(self._name, self._job.optional_files, self._progress)
+        with _downloading:
+            download_checkpoint(self._name, self._job.optional_files, self._progress)
         self._failure = None
         if checkpoint := self._find():
             return checkpoint

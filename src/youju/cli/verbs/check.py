@@ -65,6 +65,9 @@ def check(
         def answer(row: _Row) -> tuple["FactReport", Status]:
             corpora = caller_evidence(row.evidence) or given
             report = gateway.facts.check(row.statement, threshold=threshold, speed=speed, evidence=corpora)
+            # A finding outranks an unchecked part, so waiving the finding must bring that part back.
+            if exit_zero and any(proposition.verdict == "unchecked" for proposition in report.propositions):
+                return report, Status.UNCHECKED
             return report, _OUTCOMES[report.assessment][0]
 
         if batch is not None:
