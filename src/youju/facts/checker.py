@@ -7,7 +7,7 @@ from functools import cache
 from youju.config import Speed
 from youju.errors import InputError, UnavailableError
 from youju.facts.finding import Finding, unchecked
-from youju.facts.heads import fitted_heads
+from youju.facts.heads import Heads, fitted_heads
 from youju.facts.judge import Judge
 from youju.facts.report import Assessment, FactReport, Proposition
 from youju.facts.splitting import Part, split_statement
@@ -29,15 +29,16 @@ def needs_evidence(statement: str) -> bool:
 
 
 class FactChecker:
-    def __init__(self, judges: Judges, llm: Llm | None = None) -> None:
+    def __init__(self, judges: Judges, llm: Llm | None = None, heads: Heads | None = None) -> None:
         self._judges = judges
         self._llm = llm
+        self._heads = heads or fitted_heads()
 
     def identity(self, speed: Speed) -> str:
         """All that decides a verdict besides the input. Raises UnavailableError until the model is prepared."""
         local = self._judges.identity if speed == "standard" else None
         remote = self._llm.identity if self._llm and speed != "fast" else None
-        return ", ".join(filter(None, (local, remote, f"heads {fitted_heads().digest}")))
+        return ", ".join(filter(None, (local, remote, f"heads {self._heads.digest}")))
 
     def check(
         self,
@@ -53,13 +54,8 @@ class FactChecker:
             raise InputError("The statement is empty. Give a sentence to check.")
         if not 0 < threshold <= 1:
             raise InputError(f"The threshold is {threshold:g}. Give a number above 0 and at most 1, such as 0.75.")
-
-        @cache
-        def entails(premise: str, hypothesis: str) -> Sequence[float]:
-            return [float(logit) for logit in self._judges.logits([(premise, hypothesis)])[0]]
-
-        heads = fitted_heads()
-        trial = Trial(statement, corpora, threshold, speed, heads, Judge(heads, entails), self._llm)
+        entails = cache(self._judges.entails)
+        trial = Trial(statement, corpora, threshold, speed, self._heads, Judge(self._heads, entails), self._llm)
         language = "zh" if has_han(statement[:MAX_CHARACTERS]) else "en"
         propositions = [
             finding.proposition(part.text, part.start, part.end, language)

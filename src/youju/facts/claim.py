@@ -9,7 +9,7 @@ from youju.text.names import Name, find_names
 from youju.text.sentences import Span
 from youju.text.terms import index_terms
 from youju.text.values import Quantity, Relation, Value, compare, find_values
-from youju.text.words import Word, content_words, look_up, split_words, vocabulary
+from youju.text.words import Word, content_words, look_up, mentions_any, split_words, vocabulary
 
 _RIVAL_VALUE = 0.4
 """How much a passage with another value of the same kind matters, beside one with the same value."""
@@ -45,6 +45,11 @@ class WordKey:
     @property
     def text(self) -> str:
         return self.word.text
+
+    @property
+    def may_be_a_name(self) -> bool:
+        """Names such as npm have no capital to show for it, but the glossary does not know them."""
+        return not self.word.translations and (self.is_name or self.text.isascii())
 
     def said_in(self, text: str) -> float:
         return self.word.said_in(vocabulary(text))
@@ -104,6 +109,12 @@ class Claim:
     @cached_property
     def code_names(self) -> Sequence[Name]:
         return find_code_names(self.text)
+
+    @cached_property
+    def is_historical(self) -> bool:
+        """Whether it speaks of a change, a version or a date."""
+        is_dated = any(value.kind in ("version", "date") for value in self.values)
+        return is_dated or mentions_any(self.text, "history_words")
 
     @cached_property
     def keys(self) -> Sequence[Key]:

@@ -1,14 +1,14 @@
 """What the evidence says about one function: where it is named, and which parameters it has or lacks."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
 
 from youju.facts.claim import span, without
 from youju.facts.retrieval import Passage, chunks_holding, passages_of
+from youju.facts.usage import calls_it_a_function, denies, holds_name, whole_name
 from youju.sources.corpus import Corpus
 from youju.text.calls import Call, find_calls, find_code_names
-from youju.text.lexicon import word_list
 from youju.text.words import mentions_any
 
 _CHUNKS = 40
@@ -25,14 +25,6 @@ def _calls_in(text: str, is_code: bool) -> Sequence[Call]:
 
 def calls_in(passage: Passage) -> Sequence[Call]:
     return _calls_in(passage.segment.text, passage.segment.kind == "code")
-
-
-def _whole(name: str) -> str:
-    return rf"(?<![\w$-]){re.escape(name)}(?![\w$-])"
-
-
-def _holds(text: str, name: str) -> bool:
-    return re.search(_whole(name), text, re.ASCII) is not None
 
 
 class Documented:
@@ -58,10 +50,11 @@ class Documented:
         """Where the function is said to be gone, if nothing still shows it in use."""
         if any(passage.segment.kind == "code" for passage in self.mentions):
             return None
-        return next((passage for passage in self.mentions if _denies(passage, self._function)), None)
+        return next((passage for passage in self.mentions if denies(passage.segment.text, self._function)), None)
 
     def denial(self, keyword: str) -> Passage | None:
-        return next((passage for passage in self._about(keyword) if _denies(passage, keyword)), None)
+        about = (passage for passage in self._about(keyword) if self._names(passage) or self._is_headed(passage))
+        return next((passage for passage in about if denies(passage.segment.text, keyword)), None)
 
     def parameter(self, keyword: str) -> Passage | None:
         """Where the function is shown or said to take `keyword`."""
@@ -77,7 +70,7 @@ class Documented:
     def choices(self, keyword: str) -> tuple[Passage, list[str]] | None:
         """The strings that a type such as 'pre' | 'post' allows for `keyword`."""
         for passage in self._about(keyword):
-            typed = re.search(rf"{_whole(keyword)}\??\s*:\s*(?:Literal\[)?", passage.segment.text)
+            typed = re.search(rf"{whole_name(keyword)}\??\s*:\s*(?:Literal\[)?", passage.segment.text)
             if typed and (listed := _CHOICES.match(passage.segment.text, typed.end())):
                 return passage, re.findall(_STRING, listed[0])
         return None
@@ -93,7 +86,7 @@ class Documented:
         return [
             passage
             for passage in passages
-            if _holds(passage.segment.text, keyword)
+            if holds_name(passage.segment.text, keyword)
             and (self._names(passage) or self._is_headed(passage) or self._is_alone_in_chunk(passage))
         ]
 
@@ -103,11 +96,13 @@ class Documented:
         if passage.segment.kind == "code":
             text = f"```\n{text}```"
         rest = without(text, (span(call) for call in calls_in(passage)))
-        is_marked = re.search(rf"`{_whole(keyword)}|{_whole(keyword)}\??\s*[:：=(（]", rest, re.ASCII) is not None
+        is_marked = (
+            re.search(rf"`{whole_name(keyword)}|{whole_name(keyword)}\??\s*[:：=(（]", rest, re.ASCII) is not None
+        )
         if passage.segment.kind == "code":
             return is_marked and self._is_headed(passage)
         is_listed = passage.segment.kind == "row" or mentions_any(rest, "parameter_words")
-        return is_marked or (is_listed and _holds(rest, keyword))
+        return is_marked or (is_listed and holds_name(rest, keyword))
 
     def _is(self, name: str) -> bool:
         receiver, _, function = name.rpartition(".")
@@ -121,13 +116,13 @@ class Documented:
 
     def _names(self, passage: Passage) -> bool:
         text = passage.segment.text
-        if not _holds(text, self._function):
+        if not holds_name(text, self._function):
             return False
         named = [*(call.name for call in calls_in(passage)), *(name.text for name in find_code_names(text))]
         if same_function := [name for name in named if name.rpartition(".")[2] == self._function]:
             return any(map(self._is, same_function))
         return text.strip() == self._function or (
-            passage.segment.kind != "code" and _calls_it_a_function(text, self._function)
+            passage.segment.kind != "code" and calls_it_a_function(text, self._function)
         )
 
     def _is_headed(self, passage: Passage) -> bool:
@@ -138,16 +133,3 @@ class Documented:
         neighbours = passages_of([passage.chunk])
         others = any(not self._is(call.name) for neighbour in neighbours for call in calls_in(neighbour))
         return not others and any(map(self._names, neighbours))
-
-
-def _patterns(key: str, name: str) -> Iterator[str]:
-    return (pattern.replace("NAME", f"`?{_whole(name)}`?") for pattern in word_list("usage", key))
-
-
-def _calls_it_a_function(text: str, name: str) -> bool:
-    return any(re.search(pattern, text, re.ASCII) for pattern in _patterns("function_mentions", name))
-
-
-def _denies(passage: Passage, name: str) -> bool:
-    flags = re.ASCII | re.IGNORECASE
-    return any(re.search(pattern, passage.segment.text, flags) for pattern in _patterns("denials", name))

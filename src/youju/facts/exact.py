@@ -1,18 +1,37 @@
 """The clear grounds that decide a claim whatever a model would say."""
 
+import math
 from collections.abc import Sequence
 
+from youju.facts.defaults import check_default
 from youju.facts.finding import Finding
 from youju.facts.reading import Reading
 from youju.facts.references import mistaken_name, unknown_reference
 from youju.facts.value_check import ValueCheck
 from youju.sources.corpus import Corpus
+from youju.text.values import Date, Quantity, Value
 from youju.text.words import is_negated
 
-_SAME_MATTER = 0.75
-"""The fit from which a value is surely about what the claim is about."""
+# The coverage from which a value is surely about what the claim is about. A bare number or a year could be anything's.
+_SAME_MATTER, _SAME_MATTER_IF_VAGUE = 0.68, 0.9
+_SAME_DAY_MATTER = 0.5
 # By how much a conflicting value must fit better than an agreeing one. A table's cells are labelled; clauses are not.
 _ROW_MARGIN, _PROSE_MARGIN = 0.03, 0.3
+
+
+def value_in_doubt(reading: Reading) -> ValueCheck | None:
+    """A value that the premise lacks, where its best passage has another of the same sort.
+
+    That is too little to call a contradiction, and too much to let pass.
+    """
+    for check in reading.values:
+        rival = check.conflicting
+        is_absent = check.agreeing is None or check.agreeing.passage not in reading.full.passages
+        if rival and check.conflict and is_absent and rival.passage is reading.full.passages[0]:
+            is_specific = _needed_coverage(check.claimed, rival.value) <= _SAME_MATTER
+            if is_specific and not is_negated(reading.claim.text):
+                return check
+    return None
 
 
 def exact_finding(reading: Reading, corpora: Sequence[Corpus]) -> Finding | None:
@@ -22,6 +41,8 @@ def exact_finding(reading: Reading, corpora: Sequence[Corpus]) -> Finding | None
         return Finding("unsupported", 0, "nothing_found")
     if mistaken := mistaken_name(reading, corpora):
         return mistaken
+    if wrong_default := check_default(reading.claim, corpora):
+        return wrong_default
     if is_negated(reading.claim.text):  # "the port is not 80" is true because the values differ
         return None
     findings = (rule(check) for rule in (_disagreement, _conflict, _limit) for check in reading.values)
@@ -32,25 +53,61 @@ def _disagreement(check: ValueCheck) -> Finding | None:
     agreeing, conflicting = check.agreeing, check.conflicting
     if not agreeing or not conflicting or agreeing.passage.chunk.source == conflicting.passage.chunk.source:
         return None
-    if min(agreeing.fit, conflicting.fit) < max(_SAME_MATTER, agreeing.fit - _ROW_MARGIN):
+    if conflicting.coverage < _SAME_MATTER_IF_VAGUE or abs(agreeing.fit - conflicting.fit) > _ROW_MARGIN:
         return None
-    details = {"claimed": agreeing.value.text, "found": conflicting.value.text}
-    return Finding("unsupported", 0.5, "sources_disagree", [agreeing.passage, conflicting.passage], details)
+    return Finding("unsupported", 0.5, "sources_disagree", [agreeing.passage, conflicting.passage], check.details)
 
 
 def _conflict(check: ValueCheck) -> Finding | None:
     found = check.conflicting
-    if found is None or found.fit < _SAME_MATTER:
+    if found is None or found.coverage < _needed_coverage(check.claimed, found.value):
         return None
-    if found.fit - check.agreement < (_ROW_MARGIN if found.passage.segment.kind == "row" else _PROSE_MARGIN):
+    if found.passage.segment.kind == "row":
+        is_clear = found.fit - check.agreement >= _ROW_MARGIN
+    else:
+        is_hedged = check.agreeing is not None and check.agreeing.passage.section == found.passage.section
+        is_clear = found.fit - check.agreement >= _PROSE_MARGIN and not is_hedged and not _is_vague_in_prose(check)
+    if not is_clear:
         return None
-    details = {"claimed": check.claimed.text, "found": found.value.text}
-    return Finding("contradicted", 0, "value_conflict", [found.passage], details)
+    return Finding("contradicted", 0, "value_conflict", [found.passage], check.details)
+
+
+def _is_vague_in_prose(check: ValueCheck) -> bool:
+    """Prose mentions many years and counts in passing, so only the same kind of thing, named, makes a conflict."""
+    match check.claimed, check.conflicting and check.conflicting.value:
+        case Date(readings=[period, *_]), _:
+            return period.first[1] != period.last[1]
+        case Quantity() as claimed, Quantity() as found:
+            return claimed.dimension != found.dimension or (claimed.unit is None and claimed.digits is None)
+    return False
+
+
+def _needed_coverage(claimed: Value, found: Value) -> float:
+    match claimed, found:
+        case Date(readings=[period, *_]), Date():
+            is_one_day = period.first == period.last
+            return _SAME_DAY_MATTER if is_one_day else _SAME_MATTER_IF_VAGUE
+        case Quantity(), Quantity():
+            if _may_be_a_year(claimed) != _may_be_a_year(found):
+                return math.inf
+            if _digits(claimed) == _digits(found) != "":  # the right figure in the wrong unit is no coincidence
+                return _SAME_MATTER / 2
+            return _SAME_MATTER_IF_VAGUE if claimed.dimension in (None, "count") else _SAME_MATTER
+    return _SAME_MATTER
+
+
+def _digits(number: Quantity) -> str:
+    digits = "".join(filter(str.isdigit, number.text))
+    return digits if len(digits) > 1 else ""
+
+
+def _may_be_a_year(number: Quantity) -> bool:
+    return number.unit is None and len(number.digits or "") == 4 and 1900 <= number.amount < 2100
 
 
 def _limit(check: ValueCheck) -> Finding | None:
     found = check.only_a_limit
-    if found is None or found.fit <= check.agreement or found.fit < _SAME_MATTER / 2:
+    if found is None or found.fit <= check.agreement or found.coverage < _SAME_MATTER / 2:
         return None
     details = {"claimed": check.claimed.text, "found": found.value.text}
     return Finding("unsupported", 0, "only_a_limit", [found.passage], details)

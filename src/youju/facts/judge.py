@@ -2,11 +2,14 @@
 
 import math
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
+from youju.config import DEFAULT_THRESHOLD
 from youju.facts.claim import ValueKey
+from youju.facts.exact import value_in_doubt
 from youju.facts.finding import Finding
 from youju.facts.heads import Heads, probability
-from youju.facts.premise import Premise
+from youju.facts.premise import Premise, runner_up
 from youju.facts.reading import Features, Reading
 from youju.text.terms import has_han
 
@@ -15,9 +18,16 @@ Entails = Callable[[str, str], Sequence[float]]
 
 _SURE = 7
 """Log odds beyond this are noise."""
-_WORTH_A_SECOND_LOOK = -1.0
+_SUSPICIOUS = -2
+_DOUBTED = 0.4
+"""The most that a claim scores when the evidence has another value for it."""
 _LOOSELY_RELATED = 0.75
 _WORDS_NAMED = 3
+
+
+class _LogOdds(NamedTuple):
+    entailed: float
+    contradicted: float
 
 
 class Judge:
@@ -26,42 +36,55 @@ class Judge:
         self._entails = entails
 
     def features(self, reading: Reading) -> Features:
-        entailed, contradicted = self._read(reading, reading.full)
-        return reading.features | {"entailed": entailed, "contradicted": contradicted}
+        """The model reads the claim twice: against all that covers it, and against the best passage alone."""
+        full, alone = self._read(reading, reading.full), self._read(reading, reading.minimal)
+        return reading.features | {
+            "entailed": full.entailed,
+            "entailed_alone": alone.entailed,
+            "contradicted": full.contradicted,
+            "contradicted_alone": alone.contradicted,
+        }
 
     def denial_features(self, reading: Reading) -> Features | None:
-        """None when the first reading leaves no suspicion of a contradiction, which saves the second."""
+        """Adds a third reading, or gives None when the first two leave no suspicion of a contradiction."""
         features = self.features(reading)
-        if features["contradicted"] < _WORTH_A_SECOND_LOOK:
+        if max(features["contradicted"], features["contradicted_alone"]) < _SUSPICIOUS:
             return None
-        return features | {"contradicted_alone": self._read(reading, reading.minimal)[1]}
+        return features | {"contradicted_elsewhere": self._read(reading, runner_up(reading.search)).contradicted}
 
     def support(self, reading: Reading) -> float:
+        """The log odds that the claim is supported."""
         return self._heads.support.log_odds(self.features(reading))
 
     def finding(self, reading: Reading, log_odds: float, threshold: float) -> Finding:
-        score = probability(log_odds)
-        if score >= threshold:
-            return Finding("supported", score, "stated", reading.cited)
-        features = self.denial_features(reading) if log_odds < 1 else None
+        finding = weigh(reading, log_odds, threshold)
+        is_unlikely = finding.verdict == "unsupported" and finding.score < DEFAULT_THRESHOLD
+        features = self.denial_features(reading) if is_unlikely else None
         if features is None or self._heads.contradiction.log_odds(features) <= 0:
-            return not_supported(reading, score)
-        for check in reading.values:
-            if check.conflicting and not check.agreeing and check.conflicting.passage in reading.minimal.passages:
-                details = {"claimed": check.claimed.text, "found": check.conflicting.value.text}
-                return Finding("contradicted", score, "value_conflict", [check.conflicting.passage], details)
-        return Finding("contradicted", score, "denied", reading.minimal.passages)
+            return finding
+        if doubted := value_in_doubt(reading):
+            return Finding("contradicted", finding.score, "value_conflict", finding.passages, doubted.details)
+        return Finding("contradicted", finding.score, "denied", reading.minimal.passages)
 
-    def _read(self, reading: Reading, premise: Premise) -> tuple[float, float]:
-        """The log odds of entailment and of contradiction."""
+    def _read(self, reading: Reading, premise: Premise) -> _LogOdds:
         entailed, neutral, contradicted = self._entails(*reading.pair(premise))
-        return _against(entailed, neutral, contradicted), _against(contradicted, neutral, entailed)
+        return _LogOdds(_against(entailed, neutral, contradicted), _against(contradicted, neutral, entailed))
 
 
-def not_supported(reading: Reading, score: float) -> Finding:
+def weigh(reading: Reading, log_odds: float, threshold: float) -> Finding:
+    """Supported or not."""
+    score = probability(log_odds)
+    if (doubted := value_in_doubt(reading)) is not None:
+        return Finding("unsupported", min(score, _DOUBTED), "other_value", reading.full.passages[:1], doubted.details)
+    if score >= threshold:
+        return Finding("supported", score, "stated", reading.cited)
+    return _not_supported(reading, score)
+
+
+def _not_supported(reading: Reading, score: float) -> Finding:
     """Names what the closest evidence lacks, if that can be told."""
     closest = reading.minimal.passages[:1]
-    if reading.features["missing"] > _LOOSELY_RELATED and not reading.features["translated"]:
+    if reading.features["missing"] > _LOOSELY_RELATED and has_han(reading.claim.text) == has_han(reading.full.text):
         return Finding("unsupported", score, "nothing_found")
     lacking = [
         (key, weight)

@@ -6,13 +6,17 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 
+from youju.facts.claim import WordKey
+from youju.facts.releases import spelt_out
 from youju.facts.retrieval import Candidate, Passage, Search
 from youju.text.terms import HAN, fold, normalise
 
 FULL_TOKENS = 170
 MINIMAL_TOKENS = 100
 
-_LEAST_GAIN = 0.08
+_TOKENS_A_KEY, _MOST_TOKENS = 15, 280
+"""A long claim needs a longer premise."""
+_LEAST_GAIN = 0.07
 _RIVAL = 0.85
 _CONSIDERED = 20
 # Words gathered from several subjects can cover a claim that none of them makes.
@@ -42,12 +46,13 @@ def for_model(text: str) -> str:
 
 def full_premise(search: Search) -> Premise:
     """The segments that cover the claim's words, then their most relevant neighbours."""
-    chosen = _cover(search, search.candidates, FULL_TOKENS)
+    budget = min(_MOST_TOKENS, max(FULL_TOKENS, _TOKENS_A_KEY * len(search.claim.keys)))
+    chosen = _cover(search, search.candidates, budget)
     sections = {candidate.section for candidate in chosen}
     for candidate in search.candidates[:_CONSIDERED]:
         is_rival = candidate.relevance >= _RIVAL * chosen[0].relevance
         is_context = candidate.segment.kind == "prose" and (is_rival or candidate.section in sections)
-        if is_context and candidate not in chosen and _tokens([*chosen, candidate]) <= FULL_TOKENS:
+        if is_context and candidate not in chosen and _tokens([*chosen, candidate]) <= budget:
             chosen.append(candidate)
     return Premise(chosen, search.topics)
 
@@ -56,6 +61,12 @@ def minimal_premise(search: Search) -> Premise:
     """The best segment, with at most one more of its section. Whatever it contradicts is no accident of assembly."""
     nearby = [candidate for candidate in search.candidates if candidate.section == search.candidates[0].section]
     return Premise(_cover(search, nearby, MINIMAL_TOKENS)[:2], search.topics)
+
+
+def runner_up(search: Search) -> Premise:
+    """The second best segment alone. A real contradiction tends to show there too, and a misreading does not."""
+    statements = [candidate for candidate in search.candidates if candidate.segment.kind != "heading"]
+    return Premise(statements[:2][-1:] or search.candidates[:1], search.topics)
 
 
 def _cover(search: Search, candidates: Sequence[Candidate], budget: int) -> list[Candidate]:
@@ -72,14 +83,21 @@ def _cover(search: Search, candidates: Sequence[Candidate], budget: int) -> list
 
 
 def _gain(search: Search, candidate: Candidate, covered: Sequence[float], chosen: Sequence[Candidate]) -> float:
-    added = search.share(max(0, new - old) for new, old in zip(candidate.touched, covered, strict=True))
+    touched = candidate.touched
+    if candidate.segment.kind == chosen[0].segment.kind == "row" and not _is_same_record(candidate, chosen[0]):
+        # Another row's cells describe another thing, so it joins only if the claim names that thing too.
+        label = f"{candidate.heading}\n{candidate.segment.text.partition('; ')[0]}"
+        touched = [float(isinstance(key, WordKey) and key.said_in(label) == 1) for key in search.claim.keys]
+    added = search.share(max(0, new - old) for new, old in zip(touched, covered, strict=True))
     kinship = max(_kinship(candidate, other) for other in chosen)
     return added * kinship * (0.4 + candidate.relevance)
 
 
+def _is_same_record(one: Passage, other: Passage) -> bool:
+    return (one.file, one.segment.row, one.segment.line) == (other.file, other.segment.row, other.segment.line)
+
+
 def _kinship(one: Passage, other: Passage) -> float:
-    if one.segment.kind == other.segment.kind == "row" and one.segment.row != other.segment.row:
-        return _OTHER_SUBJECT
     if one.section == other.section:
         return 1
     is_same_subject = one.file == other.file and one.segment.row == other.segment.row
@@ -88,7 +106,7 @@ def _kinship(one: Passage, other: Passage) -> float:
 
 def _section(passages: Sequence[Passage]) -> str:
     headings = passages[0].chunk.headings
-    title = " > ".join(heading[:_LONGEST_HEADING] for heading in (*headings[:1], *headings[1:][-2:]))
+    title = " > ".join(spelt_out(heading)[:_LONGEST_HEADING] for heading in (*headings[:1], *headings[1:][-2:]))
     body = " ".join(_closed(passage.segment.text) for passage in passages if passage.segment.kind != "heading")
     return f"{title}: {body}" if title and body else title or body
 

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise
 
-from youju.facts.claim import Claim, ValueKey, WordKey
+from youju.facts.claim import Claim, WordKey
 from youju.facts.premise import Premise, for_model, full_premise, minimal_premise
 from youju.facts.retrieval import Passage, Search
 from youju.facts.value_check import ValueCheck, check_values, respell
 from youju.sources.corpus import Corpus
 from youju.text.terms import has_han, index_terms
-from youju.text.words import is_listed, is_negated, says_opposite, split_words
+from youju.text.words import is_negated, says_opposite
 
 Features = dict[str, float]
 
@@ -57,38 +57,20 @@ class Reading:
     @cached_property
     def features(self) -> Features:
         """The exact layer's measurements, as the fitted heads read them."""
-        search, keys, unsaid = self.search, self.claim.keys, self.unsaid
-        claim, best = self.claim.text, self.minimal.text
-        missing = search.share(unsaid)
-        is_translated = has_han(claim) != has_han(self.full.text)
-        nowhere = [1 - max(column) for column in zip(*(found.touched for found in search.candidates), strict=True)]
-        lacking = list(zip(keys, unsaid, strict=True))
-        said_words = set(split_words(self.full.text.casefold()))
+        search, claim, best = self.search, self.claim.text, self.minimal.text
+        lacking = list(zip(self.claim.keys, self.unsaid, strict=True))
         return {
-            "missing": missing,
-            "missing_mass": math.log1p(missing * sum(search.weights)),
-            "missing_in_translation": missing * is_translated,
-            "translated": is_translated,
-            "missing_from_best": search.share(1 - key.said_in(best) for key in keys),
-            "missing_everywhere": search.share(nowhere),
-            "missing_value": any(gap for key, gap in lacking if isinstance(key, ValueKey)),
+            "missing": search.share(self.unsaid),
+            "missing_from_best": search.share(1 - key.said_in(best) for key in self.claim.keys),
+            "missing_rarest": max(map(math.prod, zip(search.weights, self.unsaid, strict=True)), default=0),
             "missing_name": max((gap for key, gap in lacking if isinstance(key, WordKey) and key.is_name), default=0),
             "word_order": _shared_pairs(self.pair(self.full)[1], self.full.text),
-            "sections": math.log(len({passage.section for passage in self.full.passages})),
             "value_agreement": min((check.agreement for check in self.values), default=0),
-            "value_conflict": max((check.conflict * (not check.agreeing) for check in self.values), default=0),
-            "value_misplaced": max(
-                (check.conflict - check.agreement for check in self.values if check.agreeing and check.conflict),
-                default=0,
-            ),
+            "value_conflict": max((check.conflict for check in self.values if not check.agreeing), default=0),
             "polarity_differs": is_negated(claim) != is_negated(self.minimal.passages[0].segment.text),
-            "negated": is_negated(claim),
             "opposite": says_opposite(claim, best),
-            "sweeping": any(
-                is_listed(word, "sweeping_words") and word not in said_words for word in split_words(claim.casefold())
-            ),
-            "length": math.log(1 + len(keys)),
-            "premise_length": math.log(1 + len(index_terms(self.full.text))),
+            "length": math.log(1 + len(self.claim.keys)),
+            "chinese": has_han(claim) or has_han(self.full.text),
         }
 
 

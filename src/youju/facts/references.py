@@ -6,17 +6,18 @@ from youju.facts.claim import Claim, values_in
 from youju.facts.finding import Finding
 from youju.facts.reading import Reading
 from youju.facts.retrieval import chunks_holding, passages_of
+from youju.facts.usage import denies, holds_name
 from youju.sources.corpus import Corpus
 from youju.text.calls import find_calls
 from youju.text.names import find_titles, near_miss
 from youju.text.values import Url, compare
 from youju.text.words import is_negated
 
-_URL_CHUNKS = 20
+_CHUNKS = 20
 
 
 def unknown_reference(claim: Claim, corpora: Sequence[Corpus]) -> Finding | None:
-    """The first thing that the claim cites or names as code and that no source has."""
+    """The first thing that the claim cites or names as code and that no source has, or has only to deny."""
     for url in claim.values:
         if isinstance(url, Url) and not _has_url(url, corpora):
             return Finding("unsupported", 0, "unknown_url", details={"name": url.text})
@@ -24,23 +25,35 @@ def unknown_reference(claim: Claim, corpora: Sequence[Corpus]) -> Finding | None
         if not chunks_holding(title.text, corpora, 1):
             return Finding("unsupported", 0, "unknown_title", details={"name": title.text})
     for name in _code_names(claim):
-        if not chunks_holding(name.rpartition(".")[2].lstrip("-@:$"), corpora, 1):
-            return Finding("unsupported", 0, "unknown_name", details={"name": name})
+        if finding := _check_name(name, claim, corpora):
+            return finding
+    return None
+
+
+def _check_name(name: str, claim: Claim, corpora: Sequence[Corpus]) -> Finding | None:
+    own_part = name.rpartition(".")[2].lstrip("-@:$")
+    chunks = chunks_holding(own_part, corpora, _CHUNKS)
+    if not chunks:
+        return Finding("unsupported", 0, "unknown_name", details={"name": name})
+    mentions = [passage for passage in passages_of(chunks) if holds_name(passage.segment.text, own_part)]
+    is_only_denied = mentions and all(denies(passage.segment.text, name) for passage in mentions)
+    if is_only_denied and not claim.is_historical:
+        return Finding("contradicted", 0, "removed_function", mentions[:1], {"function": name})
     return None
 
 
 def mistaken_name(reading: Reading, corpora: Sequence[Corpus]) -> Finding | None:
-    """A name that no source has, while the passage that fits the claim has one a character or two away."""
+    """The passage that fits the claim is about a name a character or two from the one claimed."""
     for name in reading.claim.names:
-        for passage in reading.full.passages:
+        for rank, passage in enumerate(reading.full.passages):
             twin = near_miss(name.text, f"{passage.heading}\n{passage.segment.text}")
-            if twin and not chunks_holding(name.text, corpora, 1):
+            if twin and (rank == 0 or not chunks_holding(name.text, corpora, 1)):
                 return Finding("unsupported", 0, "similar_name", [passage], {"name": name.text, "twin": twin})
     return None
 
 
 def _has_url(url: Url, corpora: Sequence[Corpus]) -> bool:
-    chunks = chunks_holding(url.host + url.path, corpora, _URL_CHUNKS)
+    chunks = chunks_holding(url.host + url.path, corpora, _CHUNKS)
     texts = (text for passage in passages_of(chunks) for text in (passage.segment.text, passage.segment.quote))
     return any(compare(url, found).agrees for text in texts for found in values_in(text))
 

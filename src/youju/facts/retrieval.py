@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from youju.facts.claim import Claim, Key, WordKey
+from youju.facts.claim import Claim, Key, WordKey, values_in
+from youju.facts.releases import is_release, spelt_out
 from youju.facts.report import Citation
 from youju.sources.corpus import Chunk, Corpus, Query, Segment
 from youju.text.terms import has_han, index_terms
@@ -15,11 +16,13 @@ from youju.text.words import Terms
 CHUNKS_PER_SOURCE = 12
 
 # Query weights, beside 1 for a word of the claim.
-_ANY_TERM, _SYNONYM, _TRANSLATION = 0.3, 0.25, 0.8
+_ANY_TERM, _SYNONYM, _TRANSLATION, _EXACT = 0.3, 0.25, 0.8, 1.5
 # What a word is worth to a segment that lacks it, when it stands nearby.
 _IN_HEADING, _NEXT_DOOR, _IN_CHUNK = 0.95, 0.45, 0.4
 _RANK_BONUS = 0.2
-_CODE_DISCOUNT = 0.8
+_NOT_A_STATEMENT = 0.8
+_OLD_NEWS = 0.8
+"""For a changelog entry, when the claim is about how things are now."""
 _UNTRANSLATED = 0.4
 """A word that the glossary lacks cannot be looked for in the other language, so its absence says little."""
 _SMALL_CORPUS = 20
@@ -43,7 +46,7 @@ class Passage:
 
     @property
     def heading(self) -> str:
-        return " > ".join(self.chunk.headings)
+        return _heading(self.chunk)
 
     @property
     def file(self) -> tuple[str, str]:
@@ -101,10 +104,12 @@ class Search:
 
     @cached_property
     def topics(self) -> Sequence[str]:
-        """The claim's names for what the whole source is about. Most of its passages take them for granted."""
-        common = _TOPIC_SHARE * (self._size + _SMALL_CORPUS)
-        named = (key for key in self.claim.keys if isinstance(key, WordKey) and not key.word.translations)
-        return [key.text for key in named if self._frequency(key.word.terms) > common and self._size > _SMALL_CORPUS]
+        """The claim's name, if any, for what the whole source is about. Most of its passages take it for granted."""
+        code = {name.text for name in self.claim.code_names}
+        named = (key for key in self.claim.keys if isinstance(key, WordKey) and key.may_be_a_name)
+        counts = {key.text: self._frequency(key.word.terms) for key in named if key.text not in code}
+        topic = max(counts, key=counts.__getitem__, default=None)
+        return [topic] if topic and counts[topic] > max(_SMALL_CORPUS, _TOPIC_SHARE * self._size) else []
 
     @cached_property
     def candidates(self) -> Sequence[Candidate]:
@@ -119,18 +124,20 @@ class Search:
 
     def _candidates_in(self, chunk: Chunk, rank: int) -> Iterable[Candidate]:
         keys = self.claim.keys
-        heading = " > ".join(chunk.headings)
+        heading = _heading(chunk)
         above = [key.touched_in(heading) for key in keys]
         rows = [[key.touched_in(segment.text) for key in keys] for segment in chunk.segments]
         anywhere = [max(column) for column in zip(*rows, strict=True)]
+        currency = _OLD_NEWS if is_release(chunk.headings) and not self.claim.is_historical else 1
         for index, (segment, own) in enumerate(zip(chunk.segments, rows, strict=True)):
             neighbours = [own] if segment.kind == "row" else rows[max(0, index - 1) : index + 2]
             around = [
                 max(mine, _IN_HEADING * titled, _NEXT_DOOR * max(near), _IN_CHUNK * far)
                 for mine, titled, far, *near in zip(own, above, anywhere, *neighbours, strict=True)
             ]
-            discount = _CODE_DISCOUNT if segment.kind in ("code", "heading") else 1
-            relevance = self.share(around) * discount
+            is_bare_title = segment.kind == "heading" and not values_in(segment.text)
+            discount = _NOT_A_STATEMENT if segment.kind == "code" or is_bare_title else 1
+            relevance = self.share(around) * discount * currency
             touched = [max(pair) for pair in zip(own, above, strict=True)]
             yield Candidate(chunk, index, touched, relevance + _RANK_BONUS / (1 + rank / 2))
 
@@ -146,6 +153,10 @@ class Search:
 
     def _frequency(self, terms: Terms) -> int:
         return min(sum(corpus.frequency(term) for corpus in self._corpora) for term in terms) if terms else 0
+
+
+def _heading(chunk: Chunk) -> str:
+    return " > ".join(map(spelt_out, chunk.headings))
 
 
 def _is_foreign(key: Key, scripts: set[bool]) -> bool:
@@ -170,5 +181,5 @@ def _query(claim: Claim) -> Query:
             for translation in key.word.translations:
                 add(translation, _TRANSLATION)
         else:
-            add(index_terms(key.text), 1)
+            add(index_terms(key.text), _EXACT)
     return Query(claim.text, terms)

@@ -8,8 +8,8 @@ from youju.errors import UnavailableError
 from youju.facts.code_calls import check_call, claimed_calls, says_more
 from youju.facts.exact import exact_finding
 from youju.facts.finding import Finding, unchecked
-from youju.facts.heads import Heads, probability
-from youju.facts.judge import Judge, not_supported
+from youju.facts.heads import Heads
+from youju.facts.judge import Judge, weigh
 from youju.facts.llm_judge import ask_llm
 from youju.facts.reading import Reading
 from youju.facts.splitting import Part, Sentence
@@ -19,6 +19,7 @@ from youju.sources.corpus import Corpus
 _OPEN = 0.2
 """An unsupported claim that scores more than this is left open, for the LLM if there is one."""
 _WHOLE_SHARE = 0.5
+_TELLING_WORD = 0.45
 
 
 @dataclass
@@ -70,12 +71,14 @@ class Trial:
         return [blended if own == min(odds) else max(own, blended) for own in odds]
 
     def _by_wording(self, reading: Reading) -> Finding:
-        score = probability(self.heads.wording.log_odds(reading.features))
-        if score >= self.threshold:
-            return Finding("supported", score, "stated", reading.cited)
-        finding = not_supported(reading, score)
+        features = reading.features
+        log_odds = self.heads.wording.log_odds(features)
+        # With no model to notice what one changed word does to the meaning, any such word is enough.
+        if features["polarity_differs"] or features["opposite"] or features["missing_rarest"] > _TELLING_WORD:
+            log_odds = min(log_odds, 0)
+        finding = weigh(reading, log_odds, self.threshold)
         if finding.cause == "not_stated":
-            return Finding("unsupported", score, "not_in_these_words", finding.passages)
+            return Finding("unsupported", finding.score, "not_in_these_words", finding.passages)
         return finding
 
     def _second_opinion(self, reading: Reading, finding: Finding) -> Finding:

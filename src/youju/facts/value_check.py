@@ -22,8 +22,10 @@ class Sighting:
 
     value: Value
     passage: Passage
+    coverage: float
+    """How much of the rest of the claim its passage says, from 0 to 1."""
     fit: float
-    """How much of the rest of the claim is said around it, from 0 to 1."""
+    """The same, with more for what is said right beside it."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,12 @@ class ValueCheck:
     agreeing: Sighting | None
     conflicting: Sighting | None
     only_a_limit: Sighting | None
-    """The same number, but as a bound: "up to 200" for a claim of "200"."""
+    """The same number, but as a bound: "up to 200" for a claim of "200" or of "at least 200"."""
+
+    @property
+    def details(self) -> dict[str, str]:
+        """For a message about the conflict."""
+        return {"claimed": self.claimed.text, "found": self.conflicting.value.text if self.conflicting else ""}
 
     @property
     def agreement(self) -> float:
@@ -76,14 +83,15 @@ def _check(search: Search, key: ValueKey) -> ValueCheck:
             relation = compare(claimed, found)
             if relation is Relation.UNRELATED:
                 continue
-            sighting = Sighting(found, passage, _fit(search, key, passage, clause))
+            sighting = Sighting(found, passage, *_coverage_and_fit(search, key, passage, clause))
             if relation.agrees:
                 agreeing.append(sighting)
             elif not is_firm(found) or any(compare(other, found).agrees for other in others):
                 continue
             elif relation is Relation.CONFLICT:
-                conflicting.append(sighting)
-            elif _is_limit_for(found, claimed) and not mentions_any(search.claim.text, "limit_words"):
+                if not any(_is_same_figure(claimed, other) for other in values_in(passage.segment.text)):
+                    conflicting.append(sighting)
+            elif _is_limit_for(found, claimed, search.claim.text):
                 limits.append(sighting)
     return ValueCheck(claimed, _best(agreeing), _best(conflicting), _best(limits))
 
@@ -92,10 +100,18 @@ def _best(sightings: Sequence[Sighting]) -> Sighting | None:
     return max(sightings, key=lambda sighting: sighting.fit, default=None)
 
 
-def _is_limit_for(found: Value, claimed: Value) -> bool:
+def _is_same_figure(claimed: Value, found: Value) -> bool:
+    """Whether they differ only in a word such as "about", so that the passage's other numbers are beside the point."""
     if not (isinstance(found, Quantity) and isinstance(claimed, Quantity)):
         return False
-    return found.bound.direction != 0 and claimed.bound is Bound.EXACT and found.amount == claimed.amount
+    return found.amount == claimed.amount and compare(claimed, found) is Relation.OPEN
+
+
+def _is_limit_for(found: Value, claimed: Value, claim: str) -> bool:
+    if not (isinstance(found, Quantity) and isinstance(claimed, Quantity)) or found.amount != claimed.amount:
+        return False
+    is_bare = claimed.bound is Bound.EXACT and not mentions_any(claim, "limit_words")
+    return found.bound.direction != 0 and (is_bare or claimed.bound.direction == -found.bound.direction)
 
 
 def _values_with_clauses(passage: Passage) -> Iterator[tuple[Value, str]]:
@@ -107,14 +123,15 @@ def _values_with_clauses(passage: Passage) -> Iterator[tuple[Value, str]]:
         start = max((cut for cut in cuts if cut <= value.start), default=0)
         yield value, text[start : min((cut for cut in cuts if cut > value.end), default=len(text))]
     if passage.segment.kind != "heading":
-        yield from ((value, passage.heading) for value in values_in(passage.heading))
+        yield from ((value, f"{passage.heading}\n{text}") for value in values_in(passage.heading))
 
 
-def _fit(search: Search, key: Key, passage: Passage, clause: str) -> float:
-    total = said = 0.0
+def _coverage_and_fit(search: Search, key: Key, passage: Passage, clause: str) -> tuple[float, float]:
+    total = covered = fitted = 0.0
     for other, weight in zip(search.claim.keys, search.weights, strict=True):
         if other is not key and other.text not in search.topics:
-            elsewhere = max(other.said_in(passage.segment.text), other.said_in(passage.heading))
-            said += weight * max(other.said_in(clause), _ELSEWHERE * elsewhere)
+            said = max(other.said_in(passage.segment.text), other.said_in(passage.heading))
+            covered += weight * said
+            fitted += weight * max(other.said_in(clause), _ELSEWHERE * said)
             total += weight
-    return said / total if total else 0.0
+    return (covered / total, fitted / total) if total else (0, 0)

@@ -81,6 +81,10 @@ class Judges:
             rows[row] = self.by_setting[self.route(*pair)].logits([pair])[0]
         return rows
 
+    def entails(self, premise: str, hypothesis: str) -> Sequence[float]:
+        """One pair's row of `logits`."""
+        return [float(logit) for logit in self.logits([(premise, hypothesis)])[0]]
+
     def _provide(self) -> None:
         reasons = []
         for setting, judge in self.by_setting.items():

@@ -12,6 +12,7 @@ _BOUNDARY = re.compile(
     rf"(?P<code>`[^`\n]{{1,300}}`)|[。！？]+[{_CLOSERS}]*|(?P<latin>[.!?]{{1,6}}[{_CLOSERS}]{{0,4}})(?=\s|$|[\u4e00-\u9fff])|\n"
 )
 _LAST_WORD = re.compile(r"[A-Za-z0-9.]+$")
+_AFTERTHOUGHT = re.compile(r" {1,2}\([^()\n]{0,40}[^().!?\n]\) *$", re.MULTILINE)
 _NEXT_CHARACTER = re.compile(r"\s{0,8}(\S)")
 
 
@@ -27,7 +28,9 @@ def sentence_spans(text: str) -> Iterator[Span]:
 
 
 def _goes_on(text: str, start: int, stop: re.Match[str]) -> bool:
-    """Whether a stop belongs to an abbreviation, an initial, a list number or a quotation inside the sentence."""
+    """Whether a stop ends only an abbreviation, a list number or a quotation, or comes before a closing "(note)"."""
+    if _AFTERTHOUGHT.match(text, stop.end()):
+        return True
     following = _NEXT_CHARACTER.match(text, stop.end())
     if stop[0] != ".":
         return following is not None and following[1].islower()

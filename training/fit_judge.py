@@ -1,0 +1,160 @@
+"""Fits src/youju/facts/heads.json, and measures the whole checker on each set with that set left out of the fit.
+
+training/README.md says where the sets come from, and gives the command.
+"""
+
+import argparse
+import math
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from labelled import RememberingJudges, Row, read_set
+from sklearn.linear_model import LogisticRegression
+
+from youju.config import DEFAULT_THRESHOLD, Speed
+from youju.facts.checker import FactChecker
+from youju.facts.code_calls import claimed_calls
+from youju.facts.exact import exact_finding
+from youju.facts.heads import Head, Heads, probability
+from youju.facts.judge import Judge
+from youju.facts.reading import Features, Reading
+from youju.facts.splitting import split_statement
+
+HEADS_FILE = Path(__file__).parent.parent / "src" / "youju" / "facts" / "heads.json"
+
+_EXACT = ["missing_from_best", "missing_name", "value_agreement", "value_conflict", "polarity_differs"]
+SUPPORT = [*_EXACT, "entailed", "entailed_alone", "contradicted", "contradicted_alone"]
+WORDING = [*_EXACT, "missing", "missing_rarest", "word_order", "opposite"]
+CONTRADICTION = ["contradicted", "contradicted_alone", "contradicted_elsewhere", "chinese", "missing_from_best"]
+
+TRUE_SHARE = 0.75
+"""Scores are calibrated for traffic in which this share of claims is true."""
+FALSE_ALARMS = 0.021
+"""The share of true claims that the contradiction head may name, on the rows of the fit."""
+
+
+@dataclass(frozen=True)
+class Example:
+    row: Row
+    features: Features
+    denial: Features | None
+
+
+def example_of(row: Row, judge: Judge) -> Example | None:
+    """None for a statement that never reaches the heads as one claim."""
+    sentences = split_statement(row.statement)
+    if len(sentences) != 1 or claimed_calls(row.statement, row.statement, is_code=False):
+        return None
+    reading = Reading(sentences[0].text, [row.corpus])
+    if exact_finding(reading, [row.corpus]):
+        return None
+    return Example(row, judge.features(reading), judge.denial_features(reading))
+
+
+def regress(names: list[str], features: Sequence[Features], labels: list[bool], weights: list[float]) -> Head:
+    table = [[row[name] for name in names] for row in features]
+    model = LogisticRegression(max_iter=1000).fit(table, labels, sample_weight=np.array(weights) / np.mean(weights))
+    return Head(bias=model.intercept_[0], weights=dict(zip(names, model.coef_[0].round(4).tolist(), strict=True)))
+
+
+def shifted(head: Head, by: float) -> Head:
+    return Head(bias=round(head.bias + by, 4), weights=head.weights)
+
+
+def fit(examples: Sequence[Example]) -> Heads:
+    features, labels = [example.features for example in examples], [example.row.is_true for example in examples]
+    sizes = Counter((example.row.family, example.row.is_true) for example in examples)
+    weights = [1 / sizes[example.row.family, example.row.is_true] for example in examples]
+    prior = math.log(TRUE_SHARE / (1 - TRUE_SHARE))
+    support = shifted(regress(SUPPORT, features, labels, weights), prior)
+    # No prior is added here: without a model, "supported" takes three times the evidence.
+    wording = shifted(regress(WORDING, features, labels, weights), 0)
+    return Heads(support=support, wording=wording, contradiction=fit_contradiction(examples, support))
+
+
+def fit_contradiction(examples: Sequence[Example], support: Head) -> Head:
+    """Learns to tell contradicted claims from true ones, then sets the bar that holds false alarms down."""
+    suspects = [
+        (example.denial, example.row.is_true)
+        for example in examples
+        if example.denial and example.row.label in ("supported", "contradicted")
+    ]
+    features, labels = [denial for denial, _ in suspects], [not is_true for _, is_true in suspects]
+    head = regress(CONTRADICTION, features, labels, [1] * len(labels))
+    rejected = [denial for denial, is_true in suspects if is_true and not accepts(support, denial)]
+    allowed = int(FALSE_ALARMS * sum(example.row.is_true for example in examples))
+    return shifted(head, -sorted(map(head.log_odds, rejected), reverse=True)[allowed])
+
+
+def accepts(support: Head, features: Features) -> bool:
+    return probability(support.log_odds(features)) >= DEFAULT_THRESHOLD
+
+
+def describe(name: str, verdicts: dict[Row, str]) -> float:
+    def rate(verdict: str, chosen: Callable[[Row], bool]) -> float:
+        flags = [given == verdict for row, given in verdicts.items() if chosen(row)]
+        return 100 * sum(flags) / len(flags) if flags else math.nan
+
+    false_accepted = rate("supported", lambda row: not row.is_true)
+    balanced = (rate("supported", lambda row: row.is_true) + 100 - false_accepted) / 2
+    alarms = rate("contradicted", lambda row: row.is_true)
+    caught = rate("contradicted", lambda row: row.label == "contradicted")
+    print(f"| {name} | {len(verdicts)} | {balanced:.1f} | {false_accepted:.1f} | {alarms:.1f} | {caught:.1f} |")
+    return balanced
+
+
+def report(rows: Iterable[Row], checker_without: dict[str, FactChecker], speed: Speed, pools: list[str]) -> None:
+    verdicts = {
+        row: checker_without[row.family]
+        .check(row.statement, [row.corpus], threshold=DEFAULT_THRESHOLD, speed=speed)
+        .assessment
+        for row in rows
+    }
+
+    def of(names: Sequence[str]) -> dict[Row, str]:
+        return {row: verdict for row, verdict in verdicts.items() if row.set_name in names}
+
+    print(f"\n| {speed} | Rows | Balanced | False accepted | True called contradicted | Contradictions named |")
+    balanced = {name: describe(name, of([name])) for name in dict.fromkeys(row.set_name for row in verdicts)}
+    for pool in pools:
+        names = pool.split(",")
+        describe(f"{pool} (mean balanced {np.mean([balanced[name] for name in names]):.1f})", of(names))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sets", nargs="+", type=Path, help="JSON Lines files to fit on")
+    parser.add_argument("--only-measure", nargs="*", type=Path, default=[], help="sets that never enter a fit")
+    parser.add_argument("--corpus", action="append", default=[], metavar="NAME=PATH", help="a row's `corpus`")
+    parser.add_argument("--pool", action="append", default=[], metavar="SET,SET", help="also report these together")
+    parser.add_argument("--state", type=Path, required=True, help="a folder for indexes and remembered logits")
+    parser.add_argument("--limit", type=int, default=240, help="rows of each set")
+    parser.add_argument("--speed", action="append", choices=["standard", "fast"], default=[], help="to measure")
+    parser.add_argument("--threads", type=int)
+    options = parser.parse_args()
+
+    options.state.mkdir(parents=True, exist_ok=True)
+    corpora = {name: Path(path) for name, path in (entry.split("=", 1) for entry in options.corpus)}
+    fitted, measured = (
+        [row for file in files for row in read_set(file, corpora, options.state, options.limit)]
+        for files in (options.sets, options.only_measure)
+    )
+    judges = RememberingJudges(options.state, options.threads)
+    untrained = Head(bias=0, weights={})
+    judge = Judge(Heads(support=untrained, wording=untrained, contradiction=untrained), judges.entails)
+    examples = [example for row in fitted if (example := example_of(row, judge))]
+    HEADS_FILE.write_text(fit(examples).model_dump_json(indent=2) + "\n", encoding="utf-8")
+
+    checkers = {
+        family: FactChecker(judges, heads=fit([example for example in examples if example.row.family != family]))
+        for family in {row.family for row in (*fitted, *measured)}
+    }
+    for speed in options.speed:
+        report((*fitted, *measured), checkers, speed, options.pool)
+
+
+if __name__ == "__main__":
+    main()
