@@ -25,15 +25,16 @@ from youju.facts.splitting import split_statement
 
 HEADS_FILE = Path(__file__).parent.parent / "src" / "youju" / "facts" / "heads.json"
 
-_EXACT = ["missing_from_best", "missing_name", "value_agreement", "value_conflict", "polarity_differs"]
+_EXACT = ["missing_from_best", "missing_name", "value_agreement", "value_conflict"]
 SUPPORT = [*_EXACT, "entailed", "entailed_alone", "contradicted", "contradicted_alone"]
-WORDING = [*_EXACT, "missing", "missing_rarest", "word_order", "opposite"]
-CONTRADICTION = ["contradicted", "contradicted_alone", "contradicted_elsewhere", "chinese", "missing_from_best"]
+WORDING = [*_EXACT, "missing", "word_order"]
+CONTRADICTION = ["contradicted_in_all", "entailed", "entailed_alone", "chinese", "missing_from_best"]
 
 TRUE_SHARE = 0.75
 """Scores are calibrated for traffic in which this share of claims is true."""
-FALSE_ALARMS = 0.021
+FALSE_ALARMS = 0.025
 """The share of true claims that the contradiction head may name, on the rows of the fit."""
+_ALARM_COSTS = {"supported": 1, "contradicted": 1, "unsupported": 0.5}
 
 
 @dataclass(frozen=True)
@@ -76,15 +77,16 @@ def fit(examples: Sequence[Example]) -> Heads:
 
 
 def fit_contradiction(examples: Sequence[Example], support: Head) -> Head:
-    """Learns to tell contradicted claims from true ones, then sets the bar that holds false alarms down."""
+    """Learns which rejected claims are contradicted, then sets the bar that holds false alarms down."""
     suspects = [
-        (example.denial, example.row.is_true)
+        (example.denial, example.row.label)
         for example in examples
-        if example.denial and example.row.label in ("supported", "contradicted")
+        if example.denial and example.row.label in _ALARM_COSTS and not accepts(support, example.denial)
     ]
-    features, labels = [denial for denial, _ in suspects], [not is_true for _, is_true in suspects]
-    head = regress(CONTRADICTION, features, labels, [1] * len(labels))
-    rejected = [denial for denial, is_true in suspects if is_true and not accepts(support, denial)]
+    features, labels = [denial for denial, _ in suspects], [label for _, label in suspects]
+    weights = [_ALARM_COSTS[label] for label in labels]
+    head = regress(CONTRADICTION, features, [label == "contradicted" for label in labels], weights)
+    rejected = [denial for denial, label in suspects if label == "supported"]
     allowed = int(FALSE_ALARMS * sum(example.row.is_true for example in examples))
     return shifted(head, -sorted(map(head.log_odds, rejected), reverse=True)[allowed])
 
@@ -106,13 +108,21 @@ def describe(name: str, verdicts: dict[Row, str]) -> float:
     return balanced
 
 
-def report(rows: Iterable[Row], checker_without: dict[str, FactChecker], speed: Speed, pools: list[str]) -> None:
+def report(
+    rows: Iterable[Row], checker_without: dict[str, FactChecker], speed: Speed, pools: list[str], misses: Path | None
+) -> None:
     verdicts = {
         row: checker_without[row.family]
         .check(row.statement, [row.corpus], threshold=DEFAULT_THRESHOLD, speed=speed)
         .assessment
         for row in rows
     }
+
+    if misses:
+        with misses.open("a", encoding="utf-8") as file:
+            for row, verdict in verdicts.items():
+                if verdict != row.label and "supported" in (verdict, row.label):
+                    print(speed, row.set_name, row.label, verdict, row.statement, sep="\t", file=file)
 
     def of(names: Sequence[str]) -> dict[Row, str]:
         return {row: verdict for row, verdict in verdicts.items() if row.set_name in names}
@@ -133,6 +143,7 @@ def main() -> None:
     parser.add_argument("--state", type=Path, required=True, help="a folder for indexes and remembered logits")
     parser.add_argument("--limit", type=int, default=240, help="rows of each set")
     parser.add_argument("--speed", action="append", choices=["standard", "fast"], default=[], help="to measure")
+    parser.add_argument("--misses", type=Path, help="append the wrong answers to this file")
     parser.add_argument("--threads", type=int)
     options = parser.parse_args()
 
@@ -153,7 +164,7 @@ def main() -> None:
         for family in {row.family for row in (*fitted, *measured)}
     }
     for speed in options.speed:
-        report((*fitted, *measured), checkers, speed, options.pool)
+        report((*fitted, *measured), checkers, speed, options.pool, options.misses)
 
 
 if __name__ == "__main__":

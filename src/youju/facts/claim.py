@@ -9,7 +9,7 @@ from youju.text.names import Name, find_names
 from youju.text.sentences import Span
 from youju.text.terms import index_terms
 from youju.text.values import Quantity, Relation, Value, compare, find_values
-from youju.text.words import Word, content_words, look_up, mentions_any, split_words, vocabulary
+from youju.text.words import Word, content_words, is_listed, is_negated, look_up, mentions_any, split_words, vocabulary
 
 _RIVAL_VALUE = 0.4
 """How much a passage with another value of the same kind matters, beside one with the same value."""
@@ -23,6 +23,11 @@ def values_in(text: str) -> tuple[Value, ...]:
 def is_firm(value: Value) -> bool:
     """Whether a value is surely meant as one, unlike "one" or 一个."""
     return not (isinstance(value, Quantity) and value.weak)
+
+
+def denies_something(text: str) -> bool:
+    """Whether it holds a negation, other than in a bound such as 不超过 500."""
+    return is_negated(without(text, map(span, values_in(text))))
 
 
 def span(found: Name | Value | Call | Argument) -> Span:
@@ -45,6 +50,10 @@ class WordKey:
     @property
     def text(self) -> str:
         return self.word.text
+
+    @property
+    def is_slight(self) -> bool:
+        return len(self.text) == 1 or is_listed(self.text, "generic_words")
 
     @property
     def may_be_a_name(self) -> bool:
@@ -109,6 +118,10 @@ class Claim:
     @cached_property
     def code_names(self) -> Sequence[Name]:
         return find_code_names(self.text)
+
+    @cached_property
+    def is_negated(self) -> bool:
+        return denies_something(self.text)
 
     @cached_property
     def is_historical(self) -> bool:

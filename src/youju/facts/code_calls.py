@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from youju.facts.claim import span, without
 from youju.facts.documented_calls import Documented
@@ -48,16 +49,31 @@ def says_more(sentence: str, calls: Sequence[Call]) -> bool:
     return bool(_content(without(sentence, map(span, calls))))
 
 
-def check_call(call: Call, statement: str, corpora: Sequence[Corpus]) -> Iterator[CallPart]:
+def check_call(call: Call, sentence: str, statement: str, corpora: Sequence[Corpus]) -> Iterator[CallPart]:
     receiver = call.name.rpartition(".")[0]
     documented = Documented(call.name, corpora, receiver_is_local=_is_made_in(statement, receiver))
     function = _check_function(call, documented)
     yield CallPart(f"{call.name}()", call.start, call.start + len(call.name), function)
     if documented.mentions:
+        data = _data_keys(call, sentence, documented)
         for argument in call.arguments:
-            if argument.keyword:
+            if argument.keyword and argument not in data:
                 finding = _check_keyword(call, argument.keyword, argument, documented)
                 yield CallPart(f"{argument.keyword}={argument.value}", *span(argument), finding)
+
+
+def _data_keys(call: Call, sentence: str, documented: Documented) -> list[Argument]:
+    """The keys of an object that comes first, as in reactive({ count: 0 }), unless they look like its options."""
+    opening = re.compile(r"[^(]*\(\s*\{").match(sentence, call.start)
+    if opening is None:
+        return []
+    keys = list(call.arguments[:1])
+    for previous, argument in pairwise(call.arguments):
+        if "}" in sentence[previous.end : argument.start]:
+            return keys
+        keys.append(argument)
+    known = sum(bool(key.keyword and documented.parameter(key.keyword)) for key in keys)
+    return [] if 2 * known >= len(keys) else keys
 
 
 def _check_function(call: Call, documented: Documented) -> Finding:

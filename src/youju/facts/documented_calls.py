@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property, lru_cache
 
 from youju.facts.claim import span, without
+from youju.facts.releases import is_release
 from youju.facts.retrieval import Passage, chunks_holding, passages_of
 from youju.facts.usage import calls_it_a_function, denies, holds_name, whole_name
 from youju.sources.corpus import Corpus
@@ -102,7 +103,8 @@ class Documented:
         if passage.segment.kind == "code":
             return is_marked and self._is_headed(passage)
         is_listed = passage.segment.kind == "row" or mentions_any(rest, "parameter_words")
-        return is_marked or (is_listed and holds_name(rest, keyword))
+        is_gone = is_release(passage.chunk.headings) and mentions_any(f"{passage.heading} {rest}", "removal_words")
+        return not is_gone and (is_marked or (is_listed and holds_name(rest, keyword)))
 
     def _is(self, name: str) -> bool:
         receiver, _, function = name.rpartition(".")

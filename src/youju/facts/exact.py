@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from youju.facts.defaults import check_default
 from youju.facts.finding import Finding
 from youju.facts.reading import Reading
-from youju.facts.references import mistaken_name, unknown_reference
+from youju.facts.references import unknown_reference
+from youju.facts.subjects import mistaken_name, unknown_record
 from youju.facts.value_check import ValueCheck
 from youju.sources.corpus import Corpus
 from youju.text.values import Date, Quantity, Value
-from youju.text.words import is_negated
 
 # The coverage from which a value is surely about what the claim is about. A bare number or a year could be anything's.
 _SAME_MATTER, _SAME_MATTER_IF_VAGUE = 0.68, 0.9
@@ -29,7 +29,7 @@ def value_in_doubt(reading: Reading) -> ValueCheck | None:
         is_absent = check.agreeing is None or check.agreeing.passage not in reading.full.passages
         if rival and check.conflict and is_absent and rival.passage is reading.full.passages[0]:
             is_specific = _needed_coverage(check.claimed, rival.value) <= _SAME_MATTER
-            if is_specific and not is_negated(reading.claim.text):
+            if is_specific and not reading.claim.is_negated:
                 return check
     return None
 
@@ -39,11 +39,11 @@ def exact_finding(reading: Reading, corpora: Sequence[Corpus]) -> Finding | None
         return unknown
     if not reading.search.candidates:
         return Finding("unsupported", 0, "nothing_found")
-    if mistaken := mistaken_name(reading, corpora):
+    if mistaken := mistaken_name(reading, corpora) or unknown_record(reading, corpora):
         return mistaken
     if wrong_default := check_default(reading.claim, corpora):
         return wrong_default
-    if is_negated(reading.claim.text):  # "the port is not 80" is true because the values differ
+    if reading.claim.is_negated:  # "the port is not 80" is true because the values differ
         return None
     findings = (rule(check) for rule in (_disagreement, _conflict, _limit) for check in reading.values)
     return next(filter(None, findings), None)

@@ -16,6 +16,9 @@ from youju.text.terms import has_han
 Entails = Callable[[str, str], Sequence[float]]
 """From a premise and a hypothesis to the log-probabilities of entailment, neutral and contradiction."""
 
+WORD_FOR_WORD = 1.5
+"""The least log odds of a claim that a passage repeats."""
+
 _SURE = 7
 """Log odds beyond this are noise."""
 _SUSPICIOUS = -2
@@ -48,22 +51,51 @@ class Judge:
     def denial_features(self, reading: Reading) -> Features | None:
         """Adds a third reading, or gives None when the first two leave no suspicion of a contradiction."""
         features = self.features(reading)
-        if max(features["contradicted"], features["contradicted_alone"]) < _SUSPICIOUS:
+        is_suspect = max(features["contradicted"], features["contradicted_alone"]) >= _SUSPICIOUS
+        # An example shows one way of doing a thing, and the model takes that to deny every other.
+        is_example = reading.minimal.passages[0].segment.kind == "code" and not value_in_doubt(reading)
+        if not is_suspect or is_example or reading.values_agree:
             return None
-        return features | {"contradicted_elsewhere": self._read(reading, runner_up(reading.search)).contradicted}
+        elsewhere = self._read(reading, runner_up(reading.search)).contradicted
+        return features | {
+            "other_value": value_in_doubt(reading) is not None,
+            "contradicted_in_all": features["contradicted"] + features["contradicted_alone"] + elsewhere,
+        }
 
-    def support(self, reading: Reading) -> float:
-        """The log odds that the claim is supported."""
-        return self._heads.support.log_odds(self.features(reading))
+    def simple(self, reading: Reading, threshold: float) -> Finding:
+        finding = weigh(reading, self._support(reading), threshold)
+        return self._denial(reading, finding) or finding
 
-    def finding(self, reading: Reading, log_odds: float, threshold: float) -> Finding:
-        finding = weigh(reading, log_odds, threshold)
-        is_unlikely = finding.verdict == "unsupported" and finding.score < DEFAULT_THRESHOLD
-        features = self.denial_features(reading) if is_unlikely else None
+    def compound(self, whole: Reading, parts: Sequence[Reading], threshold: float) -> list[Finding]:
+        """A part may have lost context in the split, so the whole has a say, and the parts locate the fault."""
+        odds = [self._support(part) for part in parts]
+        weakest = odds.index(min(odds))
+        blended = (self._support(whole) + odds[weakest]) / 2
+        findings = [
+            weigh(part, blended if place == weakest else max(odds[place], blended), threshold)
+            for place, part in enumerate(parts)
+        ]
+        if findings[weakest].verdict == "supported" or self.denial_features(whole) is None:
+            return findings
+        findings = [self._denial(part, finding) or finding for part, finding in zip(parts, findings, strict=True)]
+        if all(finding.verdict != "contradicted" for finding in findings):
+            findings[weakest] = self._denial(whole, findings[weakest]) or findings[weakest]
+        return findings
+
+    def _support(self, reading: Reading) -> float:
+        log_odds = self._heads.support.log_odds(self.features(reading))
+        # Across languages the model misreads even plain statements of a value.
+        is_plain = reading.is_translated and reading.values_agree and reading.is_word_for_word
+        return max(log_odds, WORD_FOR_WORD) if is_plain else log_odds
+
+    def _denial(self, reading: Reading, finding: Finding) -> Finding | None:
+        if finding.verdict == "supported" or finding.score >= DEFAULT_THRESHOLD:
+            return None
+        features = self.denial_features(reading)
         if features is None or self._heads.contradiction.log_odds(features) <= 0:
-            return finding
+            return None
         if doubted := value_in_doubt(reading):
-            return Finding("contradicted", finding.score, "value_conflict", finding.passages, doubted.details)
+            return Finding("contradicted", finding.score, "value_conflict", reading.full.passages[:1], doubted.details)
         return Finding("contradicted", finding.score, "denied", reading.minimal.passages)
 
     def _read(self, reading: Reading, premise: Premise) -> _LogOdds:
@@ -84,7 +116,7 @@ def weigh(reading: Reading, log_odds: float, threshold: float) -> Finding:
 def _not_supported(reading: Reading, score: float) -> Finding:
     """Names what the closest evidence lacks, if that can be told."""
     closest = reading.minimal.passages[:1]
-    if reading.features["missing"] > _LOOSELY_RELATED and has_han(reading.claim.text) == has_han(reading.full.text):
+    if reading.features["missing"] > _LOOSELY_RELATED and not reading.is_translated:
         return Finding("unsupported", score, "nothing_found")
     lacking = [
         (key, weight)

@@ -1,17 +1,15 @@
-"""Names that must be in the evidence to the letter: URLs, titles, code names, and names with a near twin."""
+"""Names that must be in the evidence to the letter: URLs, titles and code names."""
 
 from collections.abc import Iterator, Sequence
 
 from youju.facts.claim import Claim, values_in
 from youju.facts.finding import Finding
-from youju.facts.reading import Reading
 from youju.facts.retrieval import chunks_holding, passages_of
 from youju.facts.usage import denies, holds_name
 from youju.sources.corpus import Corpus
 from youju.text.calls import find_calls
-from youju.text.names import find_titles, near_miss
+from youju.text.names import find_titles
 from youju.text.values import Url, compare
-from youju.text.words import is_negated
 
 _CHUNKS = 20
 
@@ -42,16 +40,6 @@ def _check_name(name: str, claim: Claim, corpora: Sequence[Corpus]) -> Finding |
     return None
 
 
-def mistaken_name(reading: Reading, corpora: Sequence[Corpus]) -> Finding | None:
-    """The passage that fits the claim is about a name a character or two from the one claimed."""
-    for name in reading.claim.names:
-        for rank, passage in enumerate(reading.full.passages):
-            twin = near_miss(name.text, f"{passage.heading}\n{passage.segment.text}")
-            if twin and (rank == 0 or not chunks_holding(name.text, corpora, 1)):
-                return Finding("unsupported", 0, "similar_name", [passage], {"name": name.text, "twin": twin})
-    return None
-
-
 def _has_url(url: Url, corpora: Sequence[Corpus]) -> bool:
     chunks = chunks_holding(url.host + url.path, corpora, _CHUNKS)
     texts = (text for passage in passages_of(chunks) for text in (passage.segment.text, passage.segment.quote))
@@ -60,7 +48,7 @@ def _has_url(url: Url, corpora: Sequence[Corpus]) -> bool:
 
 def _code_names(claim: Claim) -> Iterator[str]:
     """Without the values of arguments, which are the speaker's own, and not at all if the claim denies something."""
-    if is_negated(claim.text):
+    if claim.is_negated:
         return
     own = [
         range(argument.end - len(argument.value), argument.end)

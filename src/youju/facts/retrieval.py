@@ -149,7 +149,7 @@ class Search:
             frequency = self._frequency(tuple(index_terms(key.text))) // 2  # its terms are often apart
         size = self._size + _SMALL_CORPUS
         rarity = math.log(size / (frequency + 1)) / math.log(size)
-        return rarity / 2 if len(key.text) == 1 and isinstance(key, WordKey) else rarity
+        return rarity / 2 if isinstance(key, WordKey) and key.is_slight else rarity
 
     def _frequency(self, terms: Terms) -> int:
         return min(sum(corpus.frequency(term) for corpus in self._corpora) for term in terms) if terms else 0

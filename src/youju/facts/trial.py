@@ -9,7 +9,7 @@ from youju.facts.code_calls import check_call, claimed_calls, says_more
 from youju.facts.exact import exact_finding
 from youju.facts.finding import Finding, unchecked
 from youju.facts.heads import Heads
-from youju.facts.judge import Judge, weigh
+from youju.facts.judge import WORD_FOR_WORD, Judge, weigh
 from youju.facts.llm_judge import ask_llm
 from youju.facts.reading import Reading
 from youju.facts.splitting import Part, Sentence
@@ -18,8 +18,6 @@ from youju.sources.corpus import Corpus
 
 _OPEN = 0.2
 """An unsupported claim that scores more than this is left open, for the LLM if there is one."""
-_WHOLE_SHARE = 0.5
-_TELLING_WORD = 0.45
 
 
 @dataclass
@@ -38,7 +36,7 @@ class Trial:
         source = self.statement[sentence.start : sentence.end]
         calls = claimed_calls(source, self.statement, is_code=sentence.is_code)
         for call in calls:
-            for piece in check_call(call, self.statement, self.corpora):
+            for piece in check_call(call, source, self.statement, self.corpora):
                 yield Part(piece.text, sentence.start + piece.start, sentence.start + piece.end), piece.finding
         if not sentence.is_code and (not calls or says_more(source, calls)):
             try:
@@ -50,32 +48,23 @@ class Trial:
     def _decide_prose(self, sentence: Sentence) -> list[Finding]:
         readings = [Reading(part.text, self.corpora) for part in sentence.parts]
         settled = [exact_finding(reading, self.corpora) for reading in readings]
+        pairs = list(zip(settled, readings, strict=True))
         if self.speed == "deep":
-            return [finding or self._ask_llm(reading) for finding, reading in zip(settled, readings, strict=True)]
+            return [finding or self._ask_llm(reading) for finding, reading in pairs]
         if self.speed == "fast":
-            return [finding or self._by_wording(reading) for finding, reading in zip(settled, readings, strict=True)]
-        if len(readings) == 1 or any(settled):
-            odds = [0 if done else self.judge.support(reading) for done, reading in zip(settled, readings, strict=True)]
+            return [finding or self._by_wording(reading) for finding, reading in pairs]
+        if len(readings) > 1 and not any(settled):
+            findings = self.judge.compound(Reading(sentence.text, self.corpora), readings, self.threshold)
         else:
-            odds = self._support_of_parts(sentence, readings)
+            findings = [done or self.judge.simple(reading, self.threshold) for done, reading in pairs]
         return [
-            finding or self._second_opinion(reading, self.judge.finding(reading, log_odds, self.threshold))
-            for finding, reading, log_odds in zip(settled, readings, odds, strict=True)
+            done or self._second_opinion(reading, found) for (done, reading), found in zip(pairs, findings, strict=True)
         ]
 
-    def _support_of_parts(self, sentence: Sentence, readings: Sequence[Reading]) -> list[float]:
-        """A part may have lost context in the split, so the whole sentence has a say in the weakest part's score."""
-        odds = [self.judge.support(reading) for reading in readings]
-        whole = Reading(sentence.text, self.corpora)
-        blended = _WHOLE_SHARE * self.judge.support(whole) + (1 - _WHOLE_SHARE) * min(odds)
-        return [blended if own == min(odds) else max(own, blended) for own in odds]
-
     def _by_wording(self, reading: Reading) -> Finding:
-        features = reading.features
-        log_odds = self.heads.wording.log_odds(features)
+        log_odds = self.heads.wording.log_odds(reading.features)
         # With no model to notice what one changed word does to the meaning, any such word is enough.
-        if features["polarity_differs"] or features["opposite"] or features["missing_rarest"] > _TELLING_WORD:
-            log_odds = min(log_odds, 0)
+        log_odds = max(log_odds, WORD_FOR_WORD) if reading.is_word_for_word else min(log_odds, 0)
         finding = weigh(reading, log_odds, self.threshold)
         if finding.cause == "not_stated":
             return Finding("unsupported", finding.score, "not_in_these_words", finding.passages)
