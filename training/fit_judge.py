@@ -28,13 +28,13 @@ HEADS_FILE = Path(__file__).parent.parent / "src" / "youju" / "facts" / "heads.j
 _EXACT = ["missing_from_best", "missing_name", "value_agreement", "value_conflict"]
 SUPPORT = [*_EXACT, "entailed", "entailed_alone", "contradicted", "contradicted_alone"]
 WORDING = [*_EXACT, "missing", "word_order"]
-CONTRADICTION = ["contradicted_in_all", "entailed", "entailed_alone", "chinese", "missing_from_best"]
+CONTRADICTION = ["contradicted_in_all", "entailed", "chinese"]
 
 TRUE_SHARE = 0.75
 """Scores are calibrated for traffic in which this share of claims is true."""
-FALSE_ALARMS = 0.025
+FALSE_ALARMS = 0.027
 """The share of true claims that the contradiction head may name, on the rows of the fit."""
-_ALARM_COSTS = {"supported": 1, "contradicted": 1, "unsupported": 0.5}
+_ALARM_COSTS = {"supported": 1, "contradicted": 1, "unsupported": 0.3}
 
 
 @dataclass(frozen=True)

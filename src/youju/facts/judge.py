@@ -58,7 +58,6 @@ class Judge:
             return None
         elsewhere = self._read(reading, runner_up(reading.search)).contradicted
         return features | {
-            "other_value": value_in_doubt(reading) is not None,
             "contradicted_in_all": features["contradicted"] + features["contradicted_alone"] + elsewhere,
         }
 

@@ -1,6 +1,5 @@
 """What the evidence shows about one claim before any model has read it."""
 
-import math
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise
@@ -88,8 +87,6 @@ class Reading:
             "value_conflict": max((check.conflict for check in self.values if not check.agreeing), default=0),
             "polarity_differs": polarity_differs,
             "opposite": says_opposite(claim, best),
-            "best_length": math.log(1 + len(index_terms(best))),
-            "length": math.log(1 + len(self.claim.keys)),
             "chinese": has_han(claim) or has_han(self.full.text),
         }
 
