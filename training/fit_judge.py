@@ -32,7 +32,7 @@ CONTRADICTION = ["contradicted_in_all", "entailed", "chinese"]
 
 TRUE_SHARE = 0.75
 """Scores are calibrated for traffic in which this share of claims is true."""
-FALSE_ALARMS = 0.027
+FALSE_ALARMS = 0.025
 """The share of true claims that the contradiction head may name, on the rows of the fit."""
 _ALARM_COSTS = {"supported": 1, "contradicted": 1, "unsupported": 0.3}
 

@@ -260,3 +260,11 @@ def test_any_text_gets_a_report_with_offsets_inside_it(checker, statement, evide
     assert (report.statement, report.model_calls) == (statement, 0)
     assert all(0 <= part.start < part.end <= len(statement) for part in report.propositions)
     assert (report.assessment == "supported") == (set(verdicts(report)) == {"supported"})
+
+
+def test_a_claim_with_too_many_values_is_unchecked(checker):
+    def ports(count):
+        return "The ports are " + ", ".join(str(1000 + 7 * number) for number in range(count)) + "."
+
+    assert checker.check_facts(ports(30), evidence=[ports(30)], speed="fast").assessment == "supported"
+    assert checker.check_facts(ports(60), evidence=[ports(60)], speed="fast").propositions[0].cause == "too_long"

@@ -6,6 +6,7 @@ from functools import cache
 
 from youju.config import Speed
 from youju.errors import InputError, UnavailableError
+from youju.facts.claim import values_in
 from youju.facts.finding import Finding, unchecked
 from youju.facts.heads import Heads, fitted_heads
 from youju.facts.judge import Judge
@@ -19,6 +20,8 @@ from youju.text.terms import has_han
 
 MAX_CHARACTERS = 20_000
 MAX_CLAIMS = 200
+MAX_CLAIM_CHARACTERS = 2_000
+MAX_VALUES = 40
 
 _WORST_FIRST: tuple[Assessment, ...] = ("contradicted", "unsupported", "unchecked", "supported")
 
@@ -85,9 +88,15 @@ def _findings(trial: Trial, unavailable: Sequence[str]) -> list[tuple[Part, Find
     statement = trial.statement
     sentences = split_statement(statement) if len(statement) <= MAX_CHARACTERS else []
     parts = [part for sentence in sentences for part in sentence.parts]
-    if len(statement) > MAX_CHARACTERS or len(parts) > MAX_CLAIMS:
+    if len(statement) > MAX_CHARACTERS or len(parts) > MAX_CLAIMS or any(map(_is_too_dense, parts)):
         opening = statement[:80]
-        too_long = unchecked("too_long", characters=f"{MAX_CHARACTERS:,}", claims=str(MAX_CLAIMS))
+        too_long = unchecked(
+            "too_long",
+            characters=f"{MAX_CHARACTERS:,}",
+            claims=str(MAX_CLAIMS),
+            length=f"{MAX_CLAIM_CHARACTERS:,}",
+            values=str(MAX_VALUES),
+        )
         return [(Part(opening, 0, len(opening)), too_long)]
     out_of_reach = unchecked("unavailable", why="; ".join(unavailable))
     if not trial.corpora:
@@ -98,6 +107,10 @@ def _findings(trial: Trial, unavailable: Sequence[str]) -> list[tuple[Part, Find
         (part, out_of_reach if unavailable and finding.verdict == "unsupported" else finding)
         for part, finding in findings
     ]
+
+
+def _is_too_dense(part: Part) -> bool:
+    return len(part.text) > MAX_CLAIM_CHARACTERS or len(values_in(part.text)) > MAX_VALUES
 
 
 def _assessment(propositions: Sequence[Proposition]) -> Assessment:

@@ -1,7 +1,7 @@
 """A claim as the things that evidence must say: its words and its values."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
 from youju.text.calls import Argument, Call, find_code_names
@@ -70,26 +70,31 @@ class WordKey:
 @dataclass(frozen=True)
 class ValueKey:
     value: Value
+    _relations: dict[str, set[Relation]] = field(default_factory=dict, compare=False, repr=False)
 
     @property
     def text(self) -> str:
         return self.value.text
 
+    def relations_in(self, text: str) -> set[Relation]:
+        if text not in self._relations:
+            self._relations[text] = {compare(self.value, found) for found in values_in(text)}
+        return self._relations[text]
+
     def said_in(self, text: str) -> float:
-        return float(any(compare(self.value, found).agrees for found in values_in(text)))
+        return float(any(relation.agrees for relation in self.relations_in(text)))
 
     def touched_in(self, text: str) -> float:
         """Like `said_in`, but a passage that could contradict the value counts for something too."""
-        relations = {compare(self.value, found) for found in values_in(text)}
-        if any(relation.agrees for relation in relations):
+        if self.said_in(text):
             return 1.0
         is_spelt = vocabulary(text).issuperset(index_terms(self.text))
-        return _RIVAL_VALUE * (is_spelt or bool(relations - {Relation.UNRELATED}))
+        return _RIVAL_VALUE * (is_spelt or bool(self.relations_in(text) - {Relation.UNRELATED}))
 
 
 @dataclass(frozen=True)
 class LiteralKey:
-    """A name such as `v-on` or `--save-exact`, whose parts mean nothing alone."""
+    """A name such as `v-on`, `--save-exact` or C++, whose parts mean nothing alone."""
 
     text: str
 
@@ -133,6 +138,7 @@ class Claim:
     def keys(self) -> Sequence[Key]:
         naming = {word for name in (*self.names, *self.code_names) for word in split_words(name.text)}
         literals = [name for name in self.code_names if "-" in name.text]
+        literals += [name for name in self.names if name.text.endswith(("++", "#"))]
         exact: list[Key] = [*dict.fromkeys(LiteralKey(name.text) for name in literals), *map(ValueKey, self.values)]
         prose = without(self.text, [*map(span, literals), *map(span, self.values)])
         words = content_words(prose) or ([] if exact else list(split_words(prose)))

@@ -84,6 +84,8 @@ def _check_function(call: Call, documented: Documented) -> Finding:
         return Finding("contradicted", 0, "removed_function", [removal], details)
     positional = sum(argument.keyword is None for argument in call.arguments)
     shown = [use.arguments for _, use in documented.uses if use.arguments]
+    if positional and not shown and (bare := documented.takes_nothing()):
+        return Finding("unsupported", 0, "too_many_arguments", [bare], details)
     is_open_ended = any(given.value.startswith(("*", "...")) for arguments in shown for given in arguments)
     if shown and not is_open_ended and positional > max(map(len, shown)):
         return Finding("unsupported", 0, "too_many_arguments", documented.mentions[:1], details)

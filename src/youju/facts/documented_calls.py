@@ -10,7 +10,7 @@ from youju.facts.retrieval import Passage, chunks_holding, passages_of
 from youju.facts.usage import calls_it_a_function, denies, holds_name, whole_name
 from youju.sources.corpus import Corpus
 from youju.text.calls import Call, find_calls, find_code_names
-from youju.text.words import mentions_any
+from youju.text.words import is_negated, mentions_any
 
 _CHUNKS = 40
 _ABBREVIATION = 2
@@ -53,6 +53,12 @@ class Documented:
             return None
         return next((passage for passage in self.mentions if denies(passage.segment.text, self._function)), None)
 
+    def takes_nothing(self) -> Passage | None:
+        """Where it is said, or shown in code, to take no arguments. A bare `f()` in prose only names it."""
+        bare = (passage for passage in self.mentions if passage.segment.kind == "code")
+        said = (passage for passage in self.mentions if mentions_any(passage.segment.text, "parameter_words"))
+        return next(bare, None) or next((passage for passage in said if is_negated(passage.segment.text)), None)
+
     def denial(self, keyword: str) -> Passage | None:
         about = (passage for passage in self._about(keyword) if self._names(passage) or self._is_headed(passage))
         return next((passage for passage in about if denies(passage.segment.text, keyword)), None)
@@ -64,7 +70,7 @@ class Documented:
             passage
             for passage in (*about, *self.mentions)
             for call in calls_in(passage)
-            if self._is(call.name) and any(keyword in (given.keyword, given.value) for given in call.arguments)
+            if self._is(call.name) and any(keyword == (given.keyword or given.value) for given in call.arguments)
         )
         return next(shown, None) or next((passage for passage in about if self._describes(passage, keyword)), None)
 
@@ -75,6 +81,11 @@ class Documented:
             if typed and (listed := _CHOICES.match(passage.segment.text, typed.end())):
                 return passage, re.findall(_STRING, listed[0])
         return None
+
+    @cached_property
+    def _is_receiver_known(self) -> bool:
+        own = self._receiver.rpartition(".")[2]
+        return len(own) <= _ABBREVIATION or own in ("self", "this") or bool(chunks_holding(own, self._corpora, 1))
 
     @cached_property
     def _nearby(self) -> Sequence[Passage]:
@@ -102,6 +113,7 @@ class Documented:
         )
         if passage.segment.kind == "code":
             return is_marked and self._is_headed(passage)
+        is_marked = is_marked or (f"`{keyword}`" in rest and (self._names(passage) or self._is_headed(passage)))
         is_listed = passage.segment.kind == "row" or mentions_any(rest, "parameter_words")
         is_gone = is_release(passage.chunk.headings) and mentions_any(f"{passage.heading} {rest}", "removal_words")
         return not is_gone and (is_marked or (is_listed and holds_name(rest, keyword)))
@@ -111,8 +123,10 @@ class Documented:
         if function != self._function:
             return False
         ours, theirs = (path.rpartition(".")[2].casefold() for path in (self._receiver, receiver))
-        if not ours or not theirs or self._receiver_is_local or ours == theirs:
+        if not ours or self._receiver_is_local or ours == theirs:
             return True
+        if not theirs:
+            return self._is_receiver_known
         shorter, longer = sorted((ours, theirs), key=len)
         return longer.startswith(shorter) if len(shorter) > _ABBREVIATION else longer[0] == shorter[0]
 

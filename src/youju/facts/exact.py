@@ -62,6 +62,8 @@ def _conflict(check: ValueCheck) -> Finding | None:
     found = check.conflicting
     if found is None or found.coverage < _needed_coverage(check.claimed, found.value):
         return None
+    if check.agreeing and found.coverage < _SAME_MATTER_IF_VAGUE and found.passage.segment.kind != "row":
+        return None  # the claimed value is there too, perhaps in other words
     if found.passage.segment.kind == "row":
         is_clear = found.fit - check.agreement >= _ROW_MARGIN
     else:

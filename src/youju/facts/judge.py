@@ -23,7 +23,7 @@ _SURE = 7
 """Log odds beyond this are noise."""
 _SUSPICIOUS = -2
 _DOUBTED = 0.4
-"""The most that a claim scores when the evidence has another value for it."""
+"""The most that a claim scores when an exact measurement speaks against it."""
 _LOOSELY_RELATED = 0.75
 _WORDS_NAMED = 3
 
@@ -107,6 +107,10 @@ def weigh(reading: Reading, log_odds: float, threshold: float) -> Finding:
     score = probability(log_odds)
     if (doubted := value_in_doubt(reading)) is not None:
         return Finding("unsupported", min(score, _DOUBTED), "other_value", reading.full.passages[:1], doubted.details)
+    if score > _DOUBTED and reading.turning_cause:
+        return Finding("unsupported", _DOUBTED, reading.turning_cause, reading.minimal.passages[:1])
+    if reading.unknown_words:
+        score = min(score, _DOUBTED)
     if score >= threshold:
         return Finding("supported", score, "stated", reading.cited)
     return _not_supported(reading, score)

@@ -8,9 +8,13 @@ from youju.facts.claim import Claim, Key, WordKey, denies_something
 from youju.facts.premise import Premise, for_model, full_premise, minimal_premise
 from youju.facts.retrieval import Passage, Search
 from youju.facts.value_check import ValueCheck, check_values, respell
+from youju.facts.wording import adds_any, clauses, flips_a_word, keeps_order
 from youju.sources.corpus import Corpus
 from youju.text.terms import has_han, index_terms
-from youju.text.words import is_listed, says_opposite
+from youju.text.words import is_listed, is_chinese_noun, says_opposite
+
+_SAME_WORDS = 0.15
+_SHORT_TITLE = 24
 
 Features = dict[str, float]
 
@@ -59,12 +63,54 @@ class Reading:
 
     @cached_property
     def is_word_for_word(self) -> bool:
-        """Whether one passage says every word of the claim, mostly in its order, and nothing that turns it round."""
-        best = Premise(self.minimal.passages[:1], self.search.topics).text
-        is_complete = all(key.said_in(best) > 0.5 for key in self.claim.keys if not _is_generic(key))
-        is_turned = self.features["polarity_differs"] or self.features["opposite"]
-        is_misplaced = any(check.conflict for check in self.values)
-        return is_complete and not is_turned and not is_misplaced and _keeps_order(self.claim, self.minimal.passages[0])
+        """Whether one passage says every word of the claim, in its order, and nothing that turns or narrows it."""
+        claim, best = self.claim.text, self.minimal.passages[0]
+        text, is_row = best.segment.text, best.segment.kind == "row"
+        if self.turning_cause or self.features["opposite"] or any(check.conflict for check in self.values):
+            return False
+        if text.endswith(("?", "？")) or "~~" in best.segment.quote or adds_any(text, claim, "qualifying_words"):
+            return False
+        # A row's cells are named, so their order means nothing. In prose, the words must stand together.
+        pieces = [text] if is_row else clauses(text)
+        width = len(clauses(claim))
+        stretches = ("".join(pieces[start : start + width]) for start in range(len(pieces)))
+        around = " ".join([*self.search.topics, best.heading])
+        return any(
+            all(key.said_in(f"{around}\n{stretch}") > 0.5 for key in self.claim.keys if not _is_generic(key))
+            and denies_something(stretch) == self.claim.is_negated
+            and (is_row or keeps_order(claim, stretch))
+            for stretch in stretches
+        )
+
+    @cached_property
+    def turning_cause(self) -> str | None:
+        """Why the best passage, which holds the claim's words, does not assert it: it negates them, or only plans."""
+        claim, best = self.claim.text, self.minimal.passages[0]
+        if self.features["missing_from_best"] > _SAME_WORDS or best.segment.kind == "code":
+            return None
+        title = best.chunk.headings[-1] if best.chunk.headings else ""
+        is_listed_as_absent = len(title) < _SHORT_TITLE and flips_a_word(claim, title)
+        if flips_a_word(claim, best.segment.text) or is_listed_as_absent:
+            return "negation_differs"
+        lead = best.segment.text if best.segment.kind == "prose" else ""
+        is_title_unreal = len(title) < _SHORT_TITLE and adds_any(title, claim, "unreal_words")
+        return (
+            "only_planned"
+            if is_title_unreal or adds_any(_best_clause(self.search, lead), claim, "unreal_words")
+            else None
+        )
+
+    @cached_property
+    def unknown_words(self) -> Sequence[str]:
+        """Nouns that a whole source never uses, by any synonym. The multilingual judge lets these through."""
+        lacking = (key for key, gap in zip(self.claim.keys, self.unsaid, strict=True) if gap >= 0.5)
+        if self.is_translated:
+            return []
+        return [
+            key.text
+            for key in lacking
+            if isinstance(key, WordKey) and is_chinese_noun(key.text) and self.search.is_unheard_of(key)
+        ]
 
     @cached_property
     def values_agree(self) -> bool:
@@ -101,9 +147,5 @@ def _shared_pairs(claim: str, premise: str) -> float:
     return len(claimed.intersection(pairwise(index_terms(premise)))) / max(1, len(claimed))
 
 
-def _keeps_order(claim: Claim, passage: Passage) -> bool:
-    """Whether the terms that both have come in the same order, as they do not in "B overrides A"."""
-    if passage.segment.kind == "row":
-        return True  # its cells are named, so their order means nothing
-    claimed, said = (dict.fromkeys(index_terms(text)) for text in (claim.text, passage.segment.text))
-    return [term for term in claimed if term in said] == [term for term in said if term in claimed]
+def _best_clause(search: Search, text: str) -> str:
+    return max(clauses(text), key=lambda clause: search.share(key.said_in(clause) for key in search.claim.keys))

@@ -27,6 +27,7 @@ _UNTRANSLATED = 0.4
 """A word that the glossary lacks cannot be looked for in the other language, so its absence says little."""
 _SMALL_CORPUS = 20
 """Chunks added to every count, since a word's frequency in a few chunks says nothing of its rarity."""
+_LARGE_CORPUS = 100
 _TOPIC_SHARE = 0.1
 
 Shares = Sequence[float]
@@ -117,6 +118,11 @@ class Search:
         ranked = ((rank, chunk) for ranking in self._rankings for rank, chunk in enumerate(ranking))
         found = [candidate for rank, chunk in ranked for candidate in self._candidates_in(chunk, rank)]
         return sorted(found, key=lambda candidate: -candidate.relevance)
+
+    def is_unheard_of(self, key: WordKey) -> bool:
+        """Only a large source can be expected to have every word that its subject needs."""
+        spellings = (key.word.terms, *key.word.synonyms, *key.word.translations)
+        return self._size > _LARGE_CORPUS and not any(map(self._frequency, spellings))
 
     def share(self, shares: Iterable[float]) -> float:
         """The part of the claim, by weight, that these shares add up to."""

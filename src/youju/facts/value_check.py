@@ -3,16 +3,18 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
+from typing import NamedTuple
 
 from youju.facts.claim import Key, ValueKey, is_firm, values_in
 from youju.facts.retrieval import Passage, Search
+from youju.facts.wording import clause_cuts
 from youju.text.values import Bound, Quantity, Relation, Value, compare
 from youju.text.words import mentions_any
 
 _PASSAGES = 24
 # A word in the value's own cell or clause ties it to the claim more firmly than one elsewhere in the segment.
 _ELSEWHERE = 0.8
-_CLAUSE_MARK = re.compile(r"[;；，。]|, (?=\D)| and | but ")
 _CELL_MARK = re.compile(r"; ")
 
 
@@ -53,8 +55,22 @@ class ValueCheck:
         return self.conflicting.fit if self.conflicting and self.conflicting.fit > self.agreement else 0.0
 
 
+class _Seen(NamedTuple):
+    value: Value
+    passage: Passage
+    clause: str
+    is_claimed: bool
+    """It agrees with one of the claim's values, so it is no rival to the others."""
+
+
 def check_values(search: Search) -> list[ValueCheck]:
-    return [_check(search, key) for key in search.claim.keys if isinstance(key, ValueKey)]
+    claimed = search.claim.values
+    seen = [
+        _Seen(found, passage, clause, any(compare(value, found).agrees for value in claimed))
+        for passage in (search.candidates[:_PASSAGES] if claimed else ())
+        for found, clause in _values_with_clauses(passage)
+    ]
+    return [_check(search, key, seen) for key in search.claim.keys if isinstance(key, ValueKey)]
 
 
 def respell(text: str, checks: Sequence[ValueCheck], premise: Sequence[Passage]) -> str:
@@ -74,25 +90,21 @@ def _can_stand_for(found: Value, check: ValueCheck) -> bool:
     return found.kind == claimed.kind
 
 
-def _check(search: Search, key: ValueKey) -> ValueCheck:
+def _check(search: Search, key: ValueKey, seen: Sequence[_Seen]) -> ValueCheck:
     claimed = key.value
-    others = [value for value in search.claim.values if value is not claimed]
+    measure = cache(partial(_coverage_and_fit, search, key))
+    is_hedged = cache(lambda text: any(_is_same_figure(claimed, other) for other in values_in(text)))
     agreeing, conflicting, limits = [], [], []
-    for passage in search.candidates[:_PASSAGES]:
-        for found, clause in _values_with_clauses(passage):
-            relation = compare(claimed, found)
-            if relation is Relation.UNRELATED:
-                continue
-            sighting = Sighting(found, passage, *_coverage_and_fit(search, key, passage, clause))
-            if relation.agrees:
-                agreeing.append(sighting)
-            elif not is_firm(found) or any(compare(other, found).agrees for other in others):
-                continue
-            elif relation is Relation.CONFLICT:
-                if not any(_is_same_figure(claimed, other) for other in values_in(passage.segment.text)):
-                    conflicting.append(sighting)
-            elif _is_limit_for(found, claimed, search.claim.text):
-                limits.append(sighting)
+    for found, passage, clause, is_claimed in seen:
+        relation = compare(claimed, found)
+        if relation.agrees:
+            agreeing.append(Sighting(found, passage, *measure(passage, clause)))
+        elif is_claimed or not is_firm(found):
+            continue
+        elif relation is Relation.CONFLICT and not is_hedged(passage.segment.text):
+            conflicting.append(Sighting(found, passage, *measure(passage, clause)))
+        elif relation is Relation.OPEN and _is_limit_for(found, claimed, search.claim.text):
+            limits.append(Sighting(found, passage, *measure(passage, clause)))
     return ValueCheck(claimed, _best(agreeing), _best(conflicting), _best(limits))
 
 
@@ -117,8 +129,7 @@ def _is_limit_for(found: Value, claimed: Value, claim: str) -> bool:
 def _values_with_clauses(passage: Passage) -> Iterator[tuple[Value, str]]:
     text = passage.segment.text
     values = values_in(text)
-    marks = (_CELL_MARK if passage.segment.kind == "row" else _CLAUSE_MARK).finditer(text) if values else ()
-    cuts = [mark.end() for mark in marks]
+    cuts = [mark.end() for mark in _CELL_MARK.finditer(text)] if passage.segment.kind == "row" else clause_cuts(text)
     for value in values:
         start = max((cut for cut in cuts if cut <= value.start), default=0)
         yield value, text[start : min((cut for cut in cuts if cut > value.end), default=len(text))]

@@ -11,7 +11,7 @@ def decode(data: bytes) -> str:
     """The text of a file, without a byte order mark and with "\\n" ending each line."""
     from bs4.dammit import UnicodeDammit
 
-    text = UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup or ""
+    text = UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup or "" if data else ""
     if "\0" in text:
         raise InputError("it is not text in UTF-8, UTF-16, GBK, Big5 or Windows-1252; save it as UTF-8")
     return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -40,6 +40,14 @@ def content_words(text: str) -> list[str]:
     return list({stem(word): word for word in split_words(text) if word.casefold() not in empty}.values())
 
 
+def is_chinese_noun(word: str) -> bool:
+    if len(word) < 2 or not has_han(word):
+        return False
+    import rjieba
+
+    return bool(rjieba.tag(word)[-1][1].startswith("n"))
+
+
 def is_negated(text: str) -> bool:
     return any(word.casefold() in word_list("words", "negations") for word in split_words(text))
 
