@@ -121,7 +121,8 @@ class Search:
 
     def is_unheard_of(self, key: WordKey) -> bool:
         """Only a large source can be expected to have every word that its subject needs."""
-        spellings = (key.word.terms, *key.word.synonyms, *key.word.translations)
+        # The words of a phrase, such as "text message", are mostly found apart.
+        spellings = (key.word.terms, *key.word.synonyms, *(terms for terms in key.word.translations if len(terms) == 1))
         return self._size > _LARGE_CORPUS and not any(map(self._frequency, spellings))
 
     def share(self, shares: Iterable[float]) -> float:
