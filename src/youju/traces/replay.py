@@ -1,0 +1,27 @@
+"""Runs the rules over a saved run, one event at a time, as they would run live."""
+
+from collections.abc import Collection, Iterator
+from typing import Literal, NamedTuple
+
+from youju.events import Event, Trace
+from youju.traces.codes import CODES
+from youju.traces.history import History
+from youju.traces.ruling import Ruling
+
+Tier = Literal["rule", "judge", "llm"]
+
+
+class Check(NamedTuple):
+    code: str
+    event: Event
+    ruling: Ruling
+    source: Tier = "rule"
+
+
+def replay(trace: Trace, codes: Collection[str] = tuple(CODES)) -> Iterator[Check]:
+    rules = [(name, rule) for name in codes if (rule := CODES[name].rule)]
+    history = History(trace.tools)
+    for event in trace.events:
+        for name, rule in rules:
+            yield from (Check(name, event, ruling) for ruling in rule(event, history))
+        history.events.append(event)
