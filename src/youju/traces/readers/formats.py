@@ -1,0 +1,38 @@
+"""Which reader a run belongs to."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from youju.errors import InputError
+from youju.events import Trace
+from youju.traces.readers import openai_chat, step_list
+from youju.traces.readers.run import Run
+
+
+class Reader(Protocol):
+    def matches(self, data: object) -> bool: ...
+
+    def read(self, data: object, run: Run) -> None: ...
+
+
+# The first match wins, so a format stands before those that it resembles and adds to.
+_READERS: dict[str, Reader] = {
+    "openai_chat": openai_chat,
+    "step_list": step_list,
+}
+FORMATS = tuple(sorted(_READERS))
+
+
+def format_of(data: object) -> str | None:
+    return next((name for name, reader in _READERS.items() if reader.matches(data)), None)
+
+
+def read_run(data: object, warnings: Sequence[str] = ()) -> Trace:
+    name = format_of(data)
+    if name is None:
+        supported = f"This is not a trace in a known format. Supported formats: {', '.join(FORMATS)}."
+        raise InputError(" ".join([*warnings[:3], supported]))
+    run = Run()
+    run.warnings += warnings
+    _READERS[name].read(data, run)
+    return run.finish(name)
