@@ -1,0 +1,31 @@
+"""The classifier's answer."""
+
+from typing import Literal, NamedTuple
+
+Status = Literal["found", "empty", "partial", "failed"]
+Reason = Literal["content", "blank", "nothing", "more", "some_failed", "error", "tests", "no_effect"]
+
+_STATUSES: dict[Reason, Status] = {
+    "content": "found",
+    "blank": "empty",  # no output at all, which is also how many writes succeed
+    "nothing": "empty",
+    "more": "partial",  # cut off, or one page of several
+    "some_failed": "partial",
+    "error": "failed",
+    "tests": "failed",
+    "no_effect": "failed",  # "0 rows updated"
+}
+
+
+class Outcome(NamedTuple):
+    reason: Reason
+    start: int = 0
+    end: int = 0
+    """With `start`, where the telling words stand in the result."""
+
+    @property
+    def status(self) -> Status:
+        return _STATUSES[self.reason]
+
+
+FOUND = Outcome("content")

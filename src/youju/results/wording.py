@@ -1,0 +1,72 @@
+"""Reads a result that is plain text.
+
+A short message speaks of the call itself. A long text is a page, a file or a log, in which any word may occur, so
+only its opening and its last lines are read.
+"""
+
+import re
+from functools import cache
+from typing import cast
+
+from youju.results.outcome import FOUND, Outcome, Reason
+from youju.text.lexicon import word_list
+from youju.text.phrases import tables
+
+_MESSAGE_CHARACTERS = 240
+_MESSAGE_LINES = 3
+_CLOSING_CHARACTERS = 600
+_CLOSING_LINES = 6
+_LEAD = re.compile(r"\s*(?:(?i:observation|output|result):\s*)?[\[【❌⚠️✗ ]{0,4}")
+_TRACEBACK = re.compile(r"^ +(?:File \"|at ).*\n(?: .*\n){0,3}([\w.]*(?:Error|Exception)\b.*)\s*\Z", re.MULTILINE)
+_PRECEDENCE: tuple[Reason, ...] = ("tests", "some_failed", "no_effect", "error", "more", "nothing")
+
+
+def read_wording(text: str) -> Outcome:
+    if not text or text.isspace():
+        return Outcome("blank")
+    start = cast(re.Match[str], _LEAD.match(text)).end()
+    head = text[start : start + _MESSAGE_CHARACTERS + 1].rstrip()
+    is_message = len(text) - start <= _MESSAGE_CHARACTERS and head.count("\n") < _MESSAGE_LINES
+    if is_message and text.strip().lower() in word_list("results", "null_words"):
+        return Outcome("blank", 0, len(text))
+    head = _without_harmless(head)
+    signs = _closing_signs(text)
+    if opening := _patterns("opening")["error"].match(head):
+        signs.append(Outcome("error", start, start + len(head.partition("\n")[0].rstrip() or opening[0])))
+    if is_message:
+        recovered = _listed("recovered").search(head)
+        signs += [sign for sign in _signs("message", head, start) if not (recovered and sign.reason == "error")]
+    return min(signs, key=lambda sign: _PRECEDENCE.index(sign.reason), default=FOUND)
+
+
+def _closing_signs(text: str) -> list[Outcome]:
+    window = text[-_CLOSING_CHARACTERS:]
+    tail = "".join(window.splitlines(keepends=True)[-_CLOSING_LINES:])
+    start = len(text) - len(tail)
+    tail = tail.replace("\r", "\n")
+    signs = _signs("closing", tail, start)
+    if raised := _TRACEBACK.search(tail):
+        signs.append(Outcome("error", start + raised.start(1), start + raised.end(1)))
+    return signs
+
+
+def _signs(place: str, text: str, offset: int) -> list[Outcome]:
+    matches = ((reason, pattern.search(text)) for reason, pattern in _patterns(place).items())
+    return [Outcome(reason, offset + match.start(), offset + match.end()) for reason, match in matches if match]
+
+
+def _without_harmless(text: str) -> str:
+    return _listed("harmless").sub(lambda match: "·" * len(match[0]), text)
+
+
+@cache
+def _listed(key: str) -> re.Pattern[str]:
+    return re.compile("|".join(sorted(word_list("results", key))), re.IGNORECASE)
+
+
+@cache
+def _patterns(place: str) -> dict[Reason, re.Pattern[str]]:
+    listed: dict[Reason, list[str]] = {}
+    for reason, patterns in tables("results", place):
+        listed.setdefault(cast(Reason, reason), []).extend(patterns)
+    return {reason: re.compile("|".join(found), re.IGNORECASE | re.MULTILINE) for reason, found in listed.items()}
