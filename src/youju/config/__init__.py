@@ -78,6 +78,7 @@ class LlmConfig(Section):
     """The chat model. Absent: the endpoint serves embeddings only."""
     api_key: str | None = Field(default=None, repr=False)
     timeout: float = Field(default=30, gt=0)
+    retries: int = Field(default=2, ge=0, le=10)
 
     @field_validator("base_url")
     @classmethod

@@ -37,7 +37,7 @@ knowledge_sources:
 #  host: {server.host}
 #  port: {server.port}
 
-# An OpenAI-compatible endpoint, asked about what the local judge leaves open. It is sent statements and evidence.
+# An OpenAI-compatible endpoint, asked about what the local judge leaves open. It is sent the text being checked.
 #llm:
 #  base_url: http://127.0.0.1:8080/v1
 #  model: NAME

@@ -67,7 +67,7 @@ class FactChecker:
         model_calls = entails.cache_info().currsize
         model = None
         with suppress(UnavailableError):
-            model = self.identity(speed) if model_calls or trial.llm_calls else None
+            model = self.identity(speed) if model_calls or trial.usage.calls else None
         return FactReport(
             statement=statement[:MAX_CHARACTERS],
             assessment=_assessment(propositions),
@@ -79,7 +79,8 @@ class FactChecker:
             speed=speed,
             model=model,
             model_calls=model_calls,
-            llm_calls=trial.llm_calls,
+            llm_calls=trial.usage.calls,
+            llm_tokens=trial.usage.tokens,
             warnings=trial.warnings,
         )
 

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from youju.facts.finding import Finding
 from youju.facts.reading import Reading
-from youju.models.llm import Llm
+from youju.models.llm import Llm, Usage
 
 _PASSAGES = 16
 _LONGEST_REASON = 300
@@ -29,7 +29,7 @@ class Ruling(BaseModel):
     verdict: Literal["supported", "contradicted", "unsupported"]
 
 
-def ask_llm(llm: Llm, reading: Reading) -> Finding:
+def ask_llm(llm: Llm, reading: Reading, usage: Usage) -> Finding:
     shown = list(dict.fromkeys([*reading.full.passages, *reading.search.candidates]))[:_PASSAGES]
     question = {
         "claim": reading.claim.text,
@@ -38,7 +38,7 @@ def ask_llm(llm: Llm, reading: Reading) -> Finding:
             for number, passage in enumerate(shown, 1)
         ],
     }
-    ruling = llm.ask(_INSTRUCTIONS, json.dumps(question, ensure_ascii=False), Ruling)
+    ruling = llm.ask(_INSTRUCTIONS, json.dumps(question, ensure_ascii=False), Ruling, usage)
     cited = [shown[number - 1] for number in dict.fromkeys(ruling.passages) if 1 <= number <= len(shown)]
     if not cited and ruling.verdict != "unsupported":
         return Finding("unsupported", 0, "not_stated", shown[:1])

@@ -61,5 +61,6 @@ class FactReport(BaseModel):
     model: str | None = Field(default=None, description="The judge, with its revision and precision.")
     model_calls: int = 0
     llm_calls: int = 0
+    llm_tokens: int = Field(default=0, description="Prompt and completion tokens, as the endpoint counted them.")
     cached: bool = False
     warnings: list[str] = Field(default=[], description="Sources and files that could not be consulted.")

@@ -13,7 +13,7 @@ from youju.facts.judge import WORD_FOR_WORD, Judge, weigh
 from youju.facts.llm_judge import ask_llm
 from youju.facts.reading import Reading
 from youju.facts.splitting import Part, Sentence
-from youju.models.llm import Llm
+from youju.models.llm import Llm, Usage
 from youju.sources.corpus import Corpus
 
 _OPEN = 0.2
@@ -29,7 +29,7 @@ class Trial:
     heads: Heads
     judge: Judge
     llm: Llm | None
-    llm_calls: int = 0
+    usage: Usage = field(default_factory=Usage)
     warnings: list[str] = field(default_factory=list)
 
     def decide(self, sentence: Sentence) -> Iterator[tuple[Part, Finding]]:
@@ -82,5 +82,4 @@ class Trial:
     def _ask_llm(self, reading: Reading) -> Finding:
         if self.llm is None:
             raise UnavailableError("deep speed needs an LLM; set llm.base_url and llm.model in config.yaml")
-        self.llm_calls += 1
-        return ask_llm(self.llm, reading)
+        return ask_llm(self.llm, reading, self.usage)

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
     from openai import OpenAI
 
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1", "0.0.0.0")
+# Threads share one client, and it retries on its own, so only its hook sees every request.
+_on_request: ContextVar[Callable[[], None]] = ContextVar("on_request")
 
 
 class Endpoint:
@@ -28,8 +31,9 @@ class Endpoint:
         return self._config.base_url.split("://")[-1].partition("?")[0].rpartition("@")[2].rstrip("/")
 
     @contextmanager
-    def use(self) -> Iterator[OpenAI]:
-        """The client. Whatever goes wrong with it comes out as UnavailableError."""
+    def use(self, on_request: Callable[[], None] = lambda: None) -> Iterator[OpenAI]:
+        """The client. Whatever goes wrong with it, once its retries are spent, comes out as UnavailableError."""
+        token = _on_request.set(on_request)
         try:
             yield self._client
         except UnavailableError:
@@ -42,6 +46,8 @@ class Endpoint:
                 f"the llm endpoint {self.address} failed ({' '.join(cause.split())[:300]}); "
                 "check that it is running, and base_url, model, api_key and timeout under llm in config.yaml"
             ) from error
+        finally:
+            _on_request.reset(token)
 
     @cached_property
     def _client(self) -> OpenAI:
@@ -62,7 +68,9 @@ class Endpoint:
             base_url=self._config.base_url,
             api_key=key,
             default_headers=headers | {"Authorization": f"Bearer {key}"},
-            http_client=openai.DefaultHttpxClient(trust_env=is_remote, follow_redirects=False),
+            http_client=openai.DefaultHttpxClient(
+                trust_env=is_remote, follow_redirects=False, event_hooks={"request": [lambda _: _on_request.get()()]}
+            ),
             timeout=self._config.timeout,
-            max_retries=0,
+            max_retries=self._config.retries,
         )

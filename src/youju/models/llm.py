@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import json
 from contextlib import suppress
+from dataclasses import dataclass
+from threading import Lock
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -18,20 +20,44 @@ if TYPE_CHECKING:
 M = TypeVar("M", bound=BaseModel)
 
 _MAX_REPLY_CHARACTERS = 20_000  # After any thinking.
+_ECHOED_CHARACTERS = 2_000
+_REPAIR = "That was not one JSON object that fits the schema. Reply again, with that object and nothing else."
+_COUNTING = Lock()
+
+
+@dataclass
+class Usage:
+    """What some questions cost. Threads may share one."""
+
+    calls: int = 0
+    """Requests sent, including those that failed or were repeated."""
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+
+    @property
+    def tokens(self) -> int:
+        return self.prompt_tokens + self.completion_tokens
+
+    def add(self, calls: int = 0, prompt_tokens: int = 0, completion_tokens: int = 0) -> None:
+        with _COUNTING:
+            self.calls += calls
+            self.prompt_tokens += prompt_tokens
+            self.completion_tokens += completion_tokens
 
 
 class Llm:
     def __init__(self, config: LlmConfig) -> None:
         self._model = config.model
         self._endpoint = Endpoint(config)
+        self._repairs = config.retries > 0
         self._takes_schema = True
 
     @property
     def identity(self) -> str:
         return f"{self._model} at {self._endpoint.address}"
 
-    def ask(self, system: str, user: str, schema: type[M]) -> M:
-        """The model's answer at temperature 0, or UnavailableError."""
+    def ask(self, system: str, user: str, schema: type[M], usage: Usage | None = None) -> M:
+        """The model's answer at temperature 0, or UnavailableError. Either way, the cost is added to `usage`."""
         if not self._model:
             raise UnavailableError("the llm endpoint has no chat model; set llm.model in config.yaml")
         shape = schema.model_json_schema()
@@ -39,37 +65,44 @@ class Llm:
         system = (
             f"{system}\n\nReply with one JSON object that fits this schema:\n{json.dumps(shape, ensure_ascii=False)}"
         )
-        request = {
-            "model": self._model,
-            "temperature": 0,
-            "messages": [{"role": "system", "content": system}, {"role": "user", "content": user}],
-        }
-        with self._endpoint.use() as client:
-            reply = self._complete(client, request, shape)
-        if (answer := _parse(reply, schema)) is None:
+        messages = [{"role": "system", "content": system}, {"role": "user", "content": user}]
+        usage = usage or Usage()
+        reply = self._complete(messages, shape, usage)
+        answer = _parse(reply, schema)
+        if answer is None and self._repairs:
+            # At temperature 0 the same question would get the same reply.
+            echo = {"role": "assistant", "content": reply[-_ECHOED_CHARACTERS:] or "(nothing)"}
+            reply = self._complete([*messages, echo, {"role": "user", "content": _REPAIR}], shape, usage)
+            answer = _parse(reply, schema)
+        if answer is None:
             raise UnavailableError(
                 f"{self.identity} did not give the one JSON answer that was asked for (it said {reply[:80]!r}); "
                 "set llm.model to a stronger model"
             )
         return answer
 
-    def _complete(self, client: OpenAI, request: dict[str, Any], shape: dict[str, Any]) -> str:
-        from openai import APIStatusError
+    def _complete(self, messages: list[dict[str, str]], shape: dict[str, Any], usage: Usage) -> str:
+        request = {"model": self._model, "temperature": 0, "messages": messages}
+        with self._endpoint.use(on_request=lambda: usage.add(calls=1)) as client:
+            from openai import APIStatusError
 
-        if self._takes_schema:
-            response_format = {"type": "json_schema", "json_schema": {"name": "reply", "schema": shape}}
-            try:
-                return _content(client, request | {"response_format": response_format})
-            except APIStatusError as error:
-                if error.status_code not in (400, 422, 500, 501):
-                    raise
-        reply = _content(client, request)
+            if self._takes_schema:
+                response_format = {"type": "json_schema", "json_schema": {"name": "reply", "schema": shape}}
+                try:
+                    return _content(client, request | {"response_format": response_format}, usage)
+                except APIStatusError as error:
+                    if error.status_code not in (400, 422, 500, 501):
+                        raise
+            reply = _content(client, request, usage)
         self._takes_schema = False
         return reply
 
 
-def _content(client: OpenAI, request: dict[str, Any]) -> str:
-    return str(client.chat.completions.create(**request).choices[0].message.content or "")
+def _content(client: OpenAI, request: dict[str, Any], usage: Usage) -> str:
+    completion = client.chat.completions.create(**request)
+    if spent := completion.usage:
+        usage.add(prompt_tokens=spent.prompt_tokens or 0, completion_tokens=spent.completion_tokens or 0)
+    return str(completion.choices[0].message.content or "")
 
 
 def _parse(reply: str, schema: type[M]) -> M | None:
