@@ -11,7 +11,7 @@ from youju.facts.value_check import ValueCheck, check_values, respell
 from youju.facts.wording import adds_any, clauses, flips_a_word, keeps_order
 from youju.sources.corpus import Corpus
 from youju.text.terms import has_han, index_terms
-from youju.text.words import is_listed, is_chinese_noun, says_opposite
+from youju.text.words import is_chinese_noun, is_listed, says_opposite
 
 _SAME_WORDS = 0.15
 _SHORT_TITLE = 24
