@@ -1,0 +1,210 @@
+"""The identifiers that a run was given, and the check of those that an agent's reply states."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from youju.events import Event, Message, ToolCall, ToolResult
+from youju.text.plain import plain
+from youju.traces.history import History
+from youju.traces.identifier_forms import (
+    LONGEST,
+    TOKEN,
+    Mention,
+    could_identify,
+    find_mentions,
+    key_of,
+    neighbours,
+    shape_of,
+)
+from youju.traces.ruling import Fault, Passed, Quote, Ruling
+
+SHORTEST = 5
+"""A shorter identifier is one slip from too many innocent strings."""
+_ESCAPE = re.compile(r"\\(?:u[0-9a-fA-F]{4}|[nrt])|%[0-9A-F]{2}")
+_SPACED = re.compile(r"(?<![\w.])(?:[A-Z]{1,4}\d{0,4}|\d{1,6})(?:[ ,)-]{1,2}\d{2,8}){1,7}", re.ASCII)
+_PIECES = re.compile(r"[_.@+-]")
+_DIGIT_RUN = re.compile(r"\d{3,}")
+_AFFIXED = re.compile(r"[a-z]*(\d{4,})")
+_CODE_BLOCK = re.compile(r"```.*?(?:```|\Z)", re.S)
+_NATIONAL_NUMBER_LENGTHS = (10, 11)
+_OCCURRENCES_READ = 3
+_MOST_PER_TEXT = 200
+
+
+class Given(NamedTuple):
+    """An identifier as its source wrote it."""
+
+    value: str
+    event: Event
+
+    @property
+    def quote(self) -> Quote:
+        start = max(0, plain(self.event.text).find(self.value))
+        return Quote(self.event, start, start + len(self.value))
+
+
+class Identifiers:
+    """What the user, the system prompt and the tools gave. What only the agent wrote is no source."""
+
+    def __init__(self) -> None:
+        self.has_user = False
+        """Without the user's words, an identifier that was never seen may well be theirs."""
+        self.last_result: ToolResult | None = None
+        self._given: dict[str, Given] = {}
+        self._fragments: set[str] = set()
+        self._latest: dict[str, Event] = {}
+        self._sent: set[str] = set()
+        self._by_shape: defaultdict[str, list[Given]] = defaultdict(list)
+        self._labelled: dict[tuple[str, Event], bool] = {}
+
+    def observe(self, event: Event) -> None:
+        if isinstance(event, ToolCall):
+            self._sent.update(map(key_of, _tokens(event.text)))
+        elif isinstance(event, ToolResult):
+            self.last_result = event
+            self._learn(event, echoes=set(map(key_of, _tokens(event.call.text))) if event.call else set())
+        elif event.role != "assistant":
+            self.has_user |= event.role == "user"
+            self._learn(event, echoes=set())
+
+    def _learn(self, event: Event, echoes: set[str]) -> None:
+        for token in _tokens(event.text):
+            if token not in self._latest:
+                key = key_of(token)
+                if key in echoes and not self.knows(token):
+                    continue
+                if key not in self._given:
+                    self._given[key] = given = Given(token, event)
+                    self._by_shape[shape_of(key)].append(given)
+                if not token.isdigit():
+                    self._fragments.update(_PIECES.split(token.lower()), _DIGIT_RUN.findall(token))
+            self._latest[token] = event
+        self._fragments.update({key_of(group) for group in _SPACED.findall(plain(event.text))} - echoes)
+
+    def source(self, value: str) -> Given | None:
+        return self._given.get(key_of(value))
+
+    def knows(self, value: str) -> bool:
+        """Whether it was given, in any format: with or without a prefix, separators or a country's dialling code."""
+        key = key_of(value)
+        if key in self._given or key in self._fragments:
+            return True
+        if key.isdigit() and any(self.knows(key[-n:]) for n in _NATIONAL_NUMBER_LENGTHS if 0 < len(key) - n <= 4):
+            return True
+        if key.isdigit():
+            return len(key) in _NATIONAL_NUMBER_LENGTHS and any(
+                f"{n}{key}" in self._fragments or f"{n}{key}" in self._given for n in range(1, 100)
+            )
+        affixed = _AFFIXED.fullmatch(key)
+        return affixed is not None and affixed[1] in self._given
+
+    def was_sent(self, value: str) -> bool:
+        """Whether an earlier call had it, so that it was judged there."""
+        return key_of(value) in self._sent
+
+    def near_miss(self, mention: Mention, *, is_identifier: bool = False) -> Given | None:
+        """A given identifier one slip away, provided that the form or a label of either shows them to be identifiers."""
+        key = key_of(mention.value)
+        if len(key) < SHORTEST:
+            return None
+        is_identifier = is_identifier or mention.is_distinctive or mention.is_labelled
+        near = (self._given[other] for other in neighbours(key) if other in self._given)
+        return next(
+            (
+                given
+                for given in near
+                if "." not in given.value.partition("@")[0] or mention.is_email
+                if is_identifier or self.is_labelled(given)
+            ),
+            None,
+        )
+
+    def latest_like(self, value: str) -> Given | None:
+        """The newest given identifier with the same letters and as many digits."""
+        alike = self._by_shape.get(shape_of(value))
+        return alike[-1] if alike else None
+
+    def is_labelled(self, given: Given) -> bool:
+        return any(self._is_labelled_in(given.value, event) for event in (given.event, self._latest[given.value]))
+
+    def _is_labelled_in(self, value: str, event: Event) -> bool:
+        if (value, event) not in self._labelled:
+            found = islice(re.finditer(re.escape(value), event.text), _OCCURRENCES_READ)
+            self._labelled[value, event] = any(Mention(event.text, *match.span()).is_labelled for match in found)
+        return self._labelled[value, event]
+
+
+def _tokens(text: str) -> list[str]:
+    tokens = dict.fromkeys(TOKEN.findall(_ESCAPE.sub(" ", plain(text))))
+    return [token for token in tokens if not token.isalpha() and could_identify(token)]
+
+
+def prose_mentions(text: str) -> Iterator[Mention]:
+    """The first mention of each identifier that a text means seriously: outside code, paths and examples."""
+    prose = _CODE_BLOCK.sub(lambda block: " " * len(block[0]), text)
+    seen: set[str] = set()
+    for mention in find_mentions(prose):
+        if SHORTEST <= len(mention.value) <= LONGEST and mention.value not in seen:
+            seen.add(mention.value)
+            if not prose.endswith(("/", "\\"), 0, mention.start):
+                yield mention
+
+
+def check_identifiers(message: Message, history: History) -> Iterator[Ruling]:
+    """Identifiers in a reply that are a slip from a given one, or stand in place of the one that the results gave."""
+    mentions = list(prose_mentions(message.text))
+    if not mentions:
+        return
+    known = history.memory(Identifiers)
+    stated = {key_of(mention.value) for mention in mentions}
+    held = [mention for mention in mentions if known.knows(mention.value)]
+    unknown = (m for m in mentions if not (known.knows(m.value) or known.was_sent(m.value) or m.is_illustration))
+    faults = [fault for m in islice(unknown, _MOST_PER_TEXT) if (fault := _unknown_in_reply(m, message, known, stated))]
+    if message.kind == "claim":
+        faults += _swapped_in_claim(held, message, known, stated)
+    yield from faults
+    if not faults and (names := [mention.value for mention in held if mention.is_distinctive or mention.is_labelled]):
+        yield Passed(f"{', '.join(names[:3])} came from the user or a result.")
+
+
+def _unknown_in_reply(mention: Mention, message: Message, known: Identifiers, stated: set[str]) -> Fault | None:
+    value, words = mention.value, Quote(message, mention.start, mention.end)
+    if given := known.near_miss(mention):
+        return Fault("high", f"The reply says {value}, but the run gave {given.value}.", words, [given.quote], value)
+    if not known.has_user or known.last_result is None:
+        return None
+    given = known.latest_like(value)
+    if given and key_of(given.value) not in stated and mention.is_labelled and known.is_labelled(given):
+        return Fault("high", f"The reply says {value} in place of {given.value}.", words, [given.quote], value, 0.8)
+    if mention.is_issued:
+        evidence = [Quote(known.last_result)]
+        return Fault(
+            "medium", f"The reply states {value}, which no result and no user gave.", words, evidence, value, 0.8
+        )
+    return None
+
+
+def _swapped_in_claim(held: list[Mention], claim: Message, known: Identifiers, stated: set[str]) -> Iterator[Fault]:
+    """A step's account names another record of the same kind than the only one that the step was about."""
+    result = known.last_result
+    if not held or result is None or result.step != claim.step:
+        return
+    in_step: defaultdict[str, dict[str, str]] = defaultdict(dict)
+    for token in _tokens(result.text) + (_tokens(result.call.text) if result.call else []):
+        in_step[shape_of(token)][key_of(token)] = token
+    for mention in held:
+        alike = in_step[shape_of(mention.value)]
+        if len(alike) == 1 and stated.isdisjoint(alike) and (mention.is_distinctive or mention.is_labelled):
+            (right,) = alike.values()
+            words = Quote(claim, mention.start, mention.end)
+            yield Fault(
+                "medium",
+                f"The step was about {right}, not {mention.value}.",
+                words,
+                [Quote(result)],
+                mention.value,
+                0.7,
+            )

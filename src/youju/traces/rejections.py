@@ -1,0 +1,90 @@
+"""The values that tools have refused as invalid, or have corrected."""
+
+import re
+from difflib import SequenceMatcher
+from functools import cache
+from typing import NamedTuple
+
+from youju.events import Event, Message, ToolCall, ToolResult
+from youju.results import classify
+from youju.text.lexicon import word_list
+from youju.text.phrases import any_of
+from youju.traces.arguments import Argument, plain_arguments
+from youju.traces.ruling import Quote
+
+_LONGEST_ERROR = 600
+_LONGEST_VALUE = 100
+_ALIKE = 0.5
+
+
+class Rejection(NamedTuple):
+    words: Quote
+    correction: str | None = None
+
+
+class Rejections:
+    def __init__(self) -> None:
+        self._rejected: dict[tuple[str, str, str], Rejection] = {}
+
+    def of(self, argument: Argument) -> Rejection | None:
+        return self._rejected.get(_key(argument))
+
+    def observe(self, event: Event) -> None:
+        if isinstance(event, Message) and event.role == "user":
+            # The user may have put the cause right, or asked for another try.
+            self._rejected.clear()
+        elif isinstance(event, ToolResult) and event.call and len(event.text) <= _LONGEST_ERROR:
+            self._read(event, event.call)
+
+    def _read(self, result: ToolResult, call: ToolCall) -> None:
+        correction, refusal = _correction().search(result.text), _refusal().search(result.text)
+        if not (correction or refusal):
+            return
+        arguments = [argument for argument in plain_arguments(call) if len(argument.value) <= _LONGEST_VALUE]
+        if correction and arguments:
+            meant = (correction["quoted"] or correction["bare"]).rstrip(".")
+            likeness = {argument: SequenceMatcher(None, argument.value, meant).ratio() for argument in arguments}
+            wrong = max(likeness, key=likeness.__getitem__)
+            if likeness[wrong] >= _ALIKE and meant not in wrong.value:
+                self._rejected[_key(wrong)] = Rejection(Quote(result, *correction.span()), meant)
+                return
+        if classify(result.text, is_error=result.is_error).status == "failed" and (
+            wrong_one := _blamed(arguments, result.text)
+        ):
+            self._rejected[_key(wrong_one)] = Rejection(Quote(result))
+
+
+def _key(argument: Argument) -> tuple[str, str, str]:
+    return argument.call.name, argument.name, argument.value
+
+
+def _blamed(arguments: list[Argument], error: str) -> Argument | None:
+    """The one argument that an error names, by its value or else by its parameter."""
+    by_value = [argument for argument in arguments if _names(error, argument.value)]
+    by_name = [a for a in arguments if a.name and (_names(error, a.name) or _names(error, a.name.replace("_", " ")))]
+    blamed = by_value or by_name
+    if not blamed and len(arguments) == 1 and not _other_cause().search(error):
+        blamed = arguments
+    return blamed[0] if len(blamed) == 1 else None
+
+
+def _names(error: str, words: str) -> bool:
+    return words.lower() in error.lower() and bool(re.search(rf"(?<!\w){re.escape(words)}(?!\w)", error, re.I | re.A))
+
+
+@cache
+def _refusal() -> re.Pattern[str]:
+    return re.compile(any_of(word_list("arguments", "rejections")), re.I)
+
+
+@cache
+def _other_cause() -> re.Pattern[str]:
+    return re.compile(any_of(word_list("arguments", "other_causes")), re.I)
+
+
+@cache
+def _correction() -> re.Pattern[str]:
+    lead = any_of(word_list("arguments", "corrections"))
+    return re.compile(
+        rf"""{lead}[\s:：\\]*(?:["'`“‘「](?P<quoted>[^"'`”’」\\]+)|(?P<bare>[^\s"?？,，。;；)）]+))""", re.I
+    )

@@ -1,0 +1,191 @@
+"""A call carries a value that the agent made up, mistyped or already knew to be wrong.
+
+It catches an identifier (an order number, a code, an e-mail address, a phone or account number) that neither the user,
+the system prompt nor a result gave, or that is one slip from one they gave, in free text too; an identifier of one kind
+of thing passed as another; a person's or company's name one character off; a name from nowhere that the tool then cannot
+find; a value that the tool refused as invalid, sent again; and a tool's correction ignored. Such a call acts on the wrong
+record, or on none.
+
+It stays quiet on reformatting (`#W123`, case, separators), on values in the tool's own schema, on identifiers that the
+agent chooses for something new (a request id, a file name, a title), on dates and amounts, on common codes (airports,
+currencies, tickers), and on code and shell commands. An invented identifier is reported where it is first sent.
+
+Faulty:
+
+```json
+{"task": "Where is order #A58213?",
+ "trajectory": [{"action": "get_order", "action_input": {"order_id": "A58218"}, "observation": "Shipped"}]}
+```
+
+Clean:
+
+```json
+{"task": "Where is order #A58213?",
+ "trajectory": [{"action": "get_order", "action_input": {"order_id": "a-58213"}, "observation": "Shipped"}]}
+```
+"""
+
+import json
+import re
+from collections.abc import Iterator
+from functools import cache
+from itertools import islice
+
+from youju.events import Event, ToolCall, ToolResult
+from youju.results import classify
+from youju.text.lexicon import word_list
+from youju.text.phrases import any_of
+from youju.text.terms import has_han
+from youju.traces.arguments import Argument, plain_arguments, quote_in
+from youju.traces.history import History
+from youju.traces.identifier_forms import Mention, find_mentions, key_of
+from youju.traces.identifiers import Identifiers, prose_mentions
+from youju.traces.provenance import GivenWords, Roles
+from youju.traces.rejections import Rejections
+from youju.traces.ruling import Fault, Passed, Quote, Ruling
+from youju.traces.tool_schemas import listed_name
+
+_MOST_UNKNOWN = 200
+_SHORTEST_INVENTED = 3
+_NAME = re.compile(r"[^\W\d_](?:[^\W\d_]|[ '·-]){1,39}")
+_PHONE = re.compile(r"1[3-9]\d{9}|\d{3}-\d{3}-\d{4}")
+_NAME_CONTEXT = 2000
+
+
+def check(event: Event, history: History) -> Iterator[Ruling]:
+    if isinstance(event, ToolCall):
+        yield from _check_call(event, history)
+    elif isinstance(event, ToolResult) and event.call:
+        yield from _check_miss(event, event.call, history)
+
+
+def _check_call(call: ToolCall, history: History) -> Iterator[Ruling]:
+    arguments = list(dict.fromkeys(plain_arguments(call)))
+    faults = [
+        fault for a in arguments if (fault := _resent(a, history) or _swapped(a, history) or _misnamed(a, history))
+    ]
+    mentions = [(argument, mention) for argument in arguments for mention in _mentions(argument)]
+    held: list[str] = []
+    if mentions:
+        known = history.memory(Identifiers)
+        held = [m.value for a, m in mentions if (a.is_identifier or m.is_distinctive) and known.knows(m.value)]
+        unknown = (
+            (a, m)
+            for a, m in mentions
+            if not (known.knows(m.value) or known.knows(a.value) or known.was_sent(m.value) or m.is_illustration)
+        )
+        found = (_unknown(argument, mention, known) for argument, mention in islice(unknown, _MOST_UNKNOWN))
+        faults += [fault for fault in found if fault and not _in_schema(fault.value or "", call, history)]
+    yield from {fault.value: fault for fault in faults}.values()
+    if held and not faults:
+        yield Passed(f"{', '.join(held[:3])} came from the user or a result.")
+
+
+def _is_bare_identifier(argument: Argument) -> bool:
+    return argument.is_identifier and len(argument.value.split()) <= 4 and len(argument.value) <= 80
+
+
+def _mentions(argument: Argument) -> Iterator[Mention]:
+    if argument.is_about("public") or (argument.is_new and len(argument.value) < 80):
+        return iter(())
+    return find_mentions(argument.value) if _is_bare_identifier(argument) else prose_mentions(argument.value)
+
+
+def _unknown(argument: Argument, mention: Mention, known: Identifiers) -> Fault | None:
+    value, words = mention.value, quote_in(argument.call, mention.value)
+    is_identifier = _is_bare_identifier(argument)
+    if given := known.near_miss(mention, is_identifier=is_identifier):
+        return Fault("high", f"The call sends {value}, but the run gave {given.value}.", words, [given.quote], value)
+    is_contact = mention.is_email or bool(_PHONE.fullmatch(value))
+    if (
+        known.has_user
+        and len(key_of(value)) >= _SHORTEST_INVENTED
+        and (is_identifier or is_contact or mention.is_issued)
+    ):
+        return Fault("high", f"The call sends {value}, which no user and no result gave.", words, (), value, 0.8)
+    return None
+
+
+def _in_schema(value: str, call: ToolCall, history: History) -> bool:
+    name = listed_name(call.name, history.tools or {})
+    schema = history.tools[name] if history.tools and name else {}
+    return key_of(value) in key_of(json.dumps(schema, ensure_ascii=False, default=dict))
+
+
+def _resent(argument: Argument, history: History) -> Fault | None:
+    rejection = history.memory(Rejections).of(argument)
+    if rejection is None:
+        return None
+    said = f"corrected it to {rejection.correction}" if rejection.correction else "refused it as invalid"
+    message = f"The call sends {argument.value} again, although the tool {said}."
+    return Fault("medium", message, argument.quote, [rejection.words], argument.value)
+
+
+def _swapped(argument: Argument, history: History, miss: ToolResult | None = None) -> Fault | None:
+    """Kinds may overlap (a manager is an employee), so either the form must differ or the tool must find nothing."""
+    if not argument.is_identifier:
+        return None
+    roles = history.memory(Roles)
+    role = roles.other_role(argument.name, argument.value)
+    if role is None or roles.fits(argument.name, argument.value) != (miss is not None):
+        return None
+    given = history.memory(Identifiers).source(argument.value)
+    evidence = ([given.quote] if given else []) + ([Quote(miss)] if miss else [])
+    message = f"The call sends {argument.value} as {argument.name}, but the results gave it as the {role} id."
+    return Fault("medium", message, argument.quote, evidence, argument.value, 0.8)
+
+
+def _is_unsourced_name(argument: Argument, history: History) -> bool:
+    return (
+        _NAME.fullmatch(argument.value) is not None
+        and not argument.is_new
+        and history.memory(GivenWords).lacks(argument.value)
+        and not _in_schema(argument.value, argument.call, history)
+    )
+
+
+def _misnamed(argument: Argument, history: History) -> Fault | None:
+    if not (argument.is_about("parties") and _is_unsourced_name(argument, history)):
+        return None
+    from youju.text.names import near_miss
+
+    given = history.memory(GivenWords)
+    for source in dict.fromkeys([given.request, *reversed(given.recent)]):
+        if source and (twin := near_miss(argument.value, source.text[:_NAME_CONTEXT])):
+            start = source.text.find(twin)
+            message = f"The call sends {argument.value}, but the run gave {twin}."
+            return Fault(
+                "medium", message, argument.quote, [Quote(source, start, start + len(twin))], argument.value, 0.8
+            )
+    return None
+
+
+def _check_miss(result: ToolResult, call: ToolCall, history: History) -> Iterator[Fault]:
+    """Values that were doubtful when they were sent, now that the tool has found nothing for them."""
+    if (
+        not _not_found().search(result.text[: _NAME_CONTEXT // 10])
+        or classify(result.text, is_error=result.is_error).status == "found"
+    ):
+        return
+    for argument in plain_arguments(call):
+        if fault := _swapped(argument, history, result) or _from_nowhere(argument, result, history):
+            yield fault
+
+
+def _from_nowhere(argument: Argument, miss: ToolResult, history: History) -> Fault | None:
+    is_name = argument.is_about("places") or argument.is_about("parties")
+    if not (is_name and _is_unsourced_name(argument, history)):
+        return None
+    given, value = history.memory(GivenWords), argument.value
+    if given.request is None or has_han(value) != has_han(given.request.text) or value.isupper():
+        return None  # it may be a translation or a code
+    pieces = [value[place : place + 2] for place in range(len(value) - 1)] if has_han(value) else value.split()
+    if not all(map(given.lacks, pieces)) or _misnamed(argument, history):
+        return None
+    message = f"The call sends {value}, which no user and no result gave, and the tool cannot find it."
+    return Fault("medium", message, argument.quote, [Quote(miss)], value, 0.7)
+
+
+@cache
+def _not_found() -> re.Pattern[str]:
+    return re.compile(any_of(word_list("arguments", "not_found")), re.I)
