@@ -11,14 +11,16 @@ if TYPE_CHECKING:
     from youju.facts.report import FactReport
     from youju.gateway.api import Youju
     from youju.gateway.knowledge import SourceList
+    from youju.traces.report import TraceReport
 
-__all__ = ["ConfigError", "FactReport", "InputError", "SourceList", "Youju", "YoujuError"]
+__all__ = ["ConfigError", "FactReport", "InputError", "SourceList", "TraceReport", "Youju", "YoujuError"]
 
 _HOMES = {
     "ConfigError": "youju.errors",
     "FactReport": "youju.facts.report",
     "InputError": "youju.errors",
     "SourceList": "youju.gateway.knowledge",
+    "TraceReport": "youju.traces.report",
     "Youju": "youju.gateway.api",
     "YoujuError": "youju.errors",
 }

@@ -145,6 +145,7 @@ def test_tools_say_when_to_call_them_and_take_no_paths(config_dir):
     assert {tool.name: list(tool.input_schema["properties"]) for tool in tools} == {
         "check_facts": ["statement", "threshold", "evidence", "sources"],
         "list_sources": [],
+        "check_trajectory": ["trace"],
     }
     for tool in tools:
         assert tool.annotations.read_only_hint
@@ -199,3 +200,17 @@ def test_a_long_list_of_skipped_files_is_cut_and_marked(manual):
         (manual / f"{number}.pdf").write_bytes(b"not a PDF")
     source = in_process(lambda client: client.call_tool("list_sources", {})).structured_content["sources"][0]
     assert (len(source["skipped"]), source["warnings"][-1][:6]) == (20, "5 more")
+
+
+def test_check_trajectory_names_the_step_or_says_why_it_cannot_read_the_run(config_dir):
+    step = {"action": "search", "action_input": {"query": "stock"}, "observation": "In stock: 12 boxes"}
+
+    def check(trace):
+        return in_process(lambda client: client.call_tool("check_trajectory", {"trace": trace}))
+
+    faulty = check([step | {"agent_claim": "There are 21 boxes in stock."}]).structured_content
+    assert [(failure["code"], failure["step"]) for failure in faulty["failure_modes"]] == [("CLAIM_MISMATCH", 1)]
+    assert check([step | {"agent_claim": "There are 12 boxes in stock."}]).structured_content["assessment"] == "clean"
+    unreadable = check({"rows": 3})
+    assert unreadable.is_error
+    assert "OpenAI" in unreadable.content[0].text

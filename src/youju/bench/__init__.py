@@ -1,0 +1,1 @@
+"""Measures the trace detector on labelled runs."""

@@ -12,7 +12,9 @@ import typer
 from youju.cli import terminal
 from youju.cli.options import ConfigDir
 from youju.cli.status import Status
+from youju.cli.verbs.bench import bench
 from youju.cli.verbs.check import check
+from youju.cli.verbs.detect import detect
 from youju.cli.verbs.doctor import doctor
 from youju.cli.verbs.index import index
 from youju.cli.verbs.init import init
@@ -21,7 +23,7 @@ from youju.errors import InputError, YoujuError
 
 logger = logging.getLogger(__name__)
 
-_VERBS = (check, init, index, serve, doctor)
+_VERBS = (check, detect, init, index, serve, bench, doctor)
 _LOG_LEVELS = ("debug", "info", "warning", "error", "critical")
 
 app = typer.Typer(
@@ -50,7 +52,7 @@ def _before_the_verb(
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
     ] = False,
 ) -> None:
-    """Youju checks what an AI agent says against evidence, in Chinese and English."""
+    """Youju checks what an AI agent says and does against evidence, in Chinese and English."""
     _start_logging()
     if config_dir is not None and context.invoked_subcommand:
         context.default_map = {context.invoked_subcommand: {"config_dir": config_dir}}

@@ -1,6 +1,7 @@
 """Reads the file, or the standard input, that a verb was given."""
 
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from youju.errors import InputError
@@ -8,6 +9,23 @@ from youju.text.decoding import decode
 
 STDIN = "-"
 MAX_BYTES = 256 * 1024 * 1024
+
+
+def files_under(names: Sequence[str], suffixes: tuple[str, ...]) -> list[str]:
+    """The names, with each folder replaced by the files of those kinds in it."""
+    from youju.sources.walk import list_files
+
+    files = []
+    for name in names:
+        folder = Path(name).expanduser()
+        if name == STDIN or not folder.is_dir():
+            files.append(name)
+            continue
+        listing = list_files(folder, suffixes, ())
+        if not listing.locations:
+            raise InputError(f"{name} has no {' or '.join(suffixes)} file. Name another folder, or the file itself.")
+        files += [str(folder / shown) for shown in sorted([*listing.locations, *listing.problems])]
+    return files
 
 
 def read_text(name: str) -> str:

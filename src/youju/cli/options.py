@@ -5,6 +5,8 @@ from typing import Annotated
 
 from typer import Option
 
+from youju.config import Speed
+
 ConfigDir = Annotated[
     Path | None,
     Option(
@@ -16,3 +18,6 @@ Batch = Annotated[
     str | None, Option("--batch", metavar="FILE", help="Read JSON Lines (- for stdin); print one JSON line per row.")
 ]
 ExitZero = Annotated[bool, Option("--exit-zero", help="Exit with 0, not 1, when there are findings.")]
+TraceSpeed = Annotated[
+    Speed, Option(help="fast: rules. standard: also the local judge and the LLM. deep: the LLM on all.")
+]

@@ -12,14 +12,18 @@ out = Console(soft_wrap=True, markup=False, emoji=False, highlight=False)
 err = Console(soft_wrap=True, markup=False, emoji=False, highlight=False, stderr=True)
 
 # Controls, line separators, the marks that reorder text, and lone surrogates.
-_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _BLANKS = re.compile(r"\r\n|[\t\n]")
 
 
+def printable(text: str) -> str:
+    """One line that shows as it reads, with an escape for each character that a terminal would obey."""
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], _BLANKS.sub(" ", text))
+
+
 def safe(text: str) -> str:
-    """One line that shows as it reads, with an escape for each character that the terminal would obey or lacks."""
-    text = _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], _BLANKS.sub(" ", text))
-    return text.encode(out.encoding, "backslashreplace").decode(out.encoding)
+    """Printable, with an escape also for each character that this terminal lacks."""
+    return printable(text).encode(out.encoding, "backslashreplace").decode(out.encoding)
 
 
 def labelled(label: str, style: str, message: str) -> Text:

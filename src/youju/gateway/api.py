@@ -9,10 +9,12 @@ from youju.facts.report import FactReport
 from youju.gateway.core import Gateway
 from youju.gateway.facts import caller_evidence
 from youju.gateway.knowledge import SourceList
+from youju.gateway.traces import check_trajectory
+from youju.traces.report import TraceReport
 
 
 class Youju:
-    """Checks statements against evidence. One object may be shared between threads.
+    """Checks statements and runs against evidence. One object may be shared between threads.
 
     Args:
         config_dir: Holds config.yaml and all state. Absent: `$YOUJU_CONFIG_DIR`, then `~/.youju`.
@@ -52,6 +54,19 @@ class Youju:
         return self._gateway.facts.check(
             statement, threshold=threshold, speed=speed, evidence=caller_evidence(evidence), sources=sources
         )
+
+    def check_trajectory(self, trace: object, *, speed: Speed = "fast", tools: object = None) -> TraceReport:
+        """Says which steps of an agent's run are at fault, of what kind, and where the error spread.
+
+        Args:
+            trace: A run in any supported format, parsed or as JSON text.
+            speed: `fast` uses rules, `standard` adds the local judge and the LLM, `deep` asks the LLM about all.
+            tools: Tool definitions, or "demo", in place of the trace's own list.
+
+        Raises:
+            InputError: The trace or the tools cannot be read.
+        """
+        return check_trajectory(self._gateway.detector, trace, speed, tools)
 
     def list_sources(self) -> SourceList:
         """Brings each source up to date, and says what it holds."""

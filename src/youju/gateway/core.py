@@ -1,20 +1,24 @@
 """Wires the configuration to the checks. Every door goes through one Gateway."""
 
 import os
+import threading
 from collections.abc import Sequence
-from functools import partial
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 from youju.config.loading import CONFIG_NAME, StrPath, find_config_dir, load_config, sources_at
 from youju.errors import ConfigError
 from youju.gateway.background import in_background
-from youju.gateway.facts import Facts
-from youju.gateway.knowledge import Knowledge
 from youju.models.download import DownloadListener
-from youju.models.embedding import open_embedder
 from youju.models.judges import Judges
 from youju.models.llm import Llm
-from youju.sources.files import OnProgress
 from youju.store.cache import ResultCache
+
+if TYPE_CHECKING:
+    from youju.gateway.facts import Facts
+    from youju.gateway.knowledge import Knowledge
+    from youju.sources.files import OnProgress
+    from youju.traces.detector import Detector
 
 
 class Gateway:
@@ -31,24 +35,47 @@ class Gateway:
         paths: Sequence[StrPath] | None = None,
         patience: float | None = None,
         on_download: DownloadListener | None = None,
-        on_progress: OnProgress | None = None,
+        on_progress: "OnProgress | None" = None,
     ) -> None:
         self.config_dir = find_config_dir(config_dir)
         self.state_dir = self.config_dir / "state"
         self.config = config = load_config(self.config_dir)
-        wait = patience is None
         paths = [paths] if isinstance(paths, str | os.PathLike) else paths
-        self.knowledge = Knowledge(
-            config.knowledge_sources if paths is None else sources_at(paths),
-            self.state_dir,
-            partial(open_embedder, config=config, wait=wait, on_download=on_download),
-            patience=patience,
-            on_progress=on_progress,
-        )
-        self.judges = Judges(config.models, wait=wait, on_download=on_download)
+        self._sources = config.knowledge_sources if paths is None else sources_at(paths)
+        self._patience, self._on_download, self._on_progress = patience, on_download, on_progress
+        self.judges = Judges(config.models, wait=patience is None, on_download=on_download)
         self.llm = Llm(config.llm) if config.llm and config.llm.model else None
         self._cache = ResultCache(self.state_dir / "cache.db", config.cache.ttl) if config.cache.enabled else None
-        self.facts = Facts(self.knowledge, self.judges, self.llm, self._cache, patience)
+        self._wiring = threading.Lock()
+        self._knowledge: Knowledge | None = None
+
+    # Each part is imported when first used, so that a verb pays only for what it needs.
+
+    @property
+    def knowledge(self) -> "Knowledge":
+        from youju.gateway.knowledge import Knowledge
+        from youju.models.embedding import open_embedder
+
+        with self._wiring:
+            if self._knowledge is None:
+                wait = self._patience is None
+                embedders = partial(open_embedder, config=self.config, wait=wait, on_download=self._on_download)
+                self._knowledge = Knowledge(
+                    self._sources, self.state_dir, embedders, patience=self._patience, on_progress=self._on_progress
+                )
+            return self._knowledge
+
+    @cached_property
+    def facts(self) -> "Facts":
+        from youju.gateway.facts import Facts
+
+        return Facts(self.knowledge, self.judges, self.llm, self._cache, self._patience)
+
+    @cached_property
+    def detector(self) -> "Detector":
+        from youju.traces.detector import Detector
+
+        return Detector(self.judges, self.llm)
 
     def require_sources(self) -> None:
         if not self.knowledge.select():
@@ -63,6 +90,7 @@ class Gateway:
         in_background(self.judges.prepare)
 
     def close(self) -> None:
-        self.knowledge.close()
+        if self._knowledge:
+            self._knowledge.close()
         if self._cache:
             self._cache.close()

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from functools import cached_property
 from importlib.metadata import version
 from time import monotonic
-from typing import get_args
 
 from pydantic import ValidationError
 
@@ -14,6 +13,7 @@ from youju.config import Speed
 from youju.errors import InputError, UnavailableError
 from youju.facts.checker import FactChecker, needs_evidence
 from youju.facts.report import FactReport
+from youju.gateway.arguments import require_speed
 from youju.gateway.knowledge import Evidence, Knowledge
 from youju.models.judges import Judges
 from youju.models.llm import Llm
@@ -54,8 +54,7 @@ class Facts:
         sources: Sequence[str] | None = None,
     ) -> FactReport:
         _require_text(statement, "The statement")
-        if speed not in get_args(Speed):
-            raise InputError(f"There is no speed {speed!r}. Choose from {', '.join(get_args(Speed))}.")
+        require_speed(speed)
         chosen = self._knowledge.select(sources)
         if not needs_evidence(statement):
             return self._checker.check(statement, (), threshold=threshold, speed=speed)

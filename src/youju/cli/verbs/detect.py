@@ -1,0 +1,111 @@
+"""youju detect: the step at which an agent's run went wrong."""
+
+import json
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from pydantic import BaseModel
+from typer import Argument, Option
+
+from youju.cli import terminal
+from youju.cli.batch import run_batch
+from youju.cli.inputs import STDIN, files_under, read_text
+from youju.cli.options import AsJson, Batch, ConfigDir, ExitZero, TraceSpeed
+from youju.cli.session import open_gateway
+from youju.cli.status import Status, finish, gravest
+from youju.errors import InputError
+from youju.events import Tools, Trace
+
+if TYPE_CHECKING:
+    from youju.traces.report import TraceReport
+
+_STATUSES = {"clean": Status.CLEAN, "faulty": Status.FINDINGS, "unchecked": Status.UNCHECKED}
+
+
+class _Row(BaseModel):
+    trace: Any
+
+
+def detect(
+    files: Annotated[
+        list[str] | None, Argument(metavar="[FILE]...", help="Saved runs, or folders of them. Omitted, or -: stdin.")
+    ] = None,
+    speed: TraceSpeed = "fast",
+    tools: Annotated[
+        str | None, Option(metavar="FILE|demo", help="The agent's tools, in place of the trace's own list.")
+    ] = None,
+    junit: Annotated[Path | None, Option(metavar="FILE", help="Also write JUnit XML, a test case a run.")] = None,
+    batch: Batch = None,
+    as_json: AsJson = False,
+    exit_zero: ExitZero = False,
+    config_dir: ConfigDir = None,
+) -> None:
+    """Find the step where an agent's run went wrong."""
+    from youju.traces.readers import read_trace
+
+    if batch is not None and (files or junit):
+        raise InputError("--batch takes neither other files nor --junit. For JUnit XML, give the batch file as FILE.")
+    if not files and batch is None and sys.stdin.isatty():
+        raise InputError("There is no run to read. Give a file, as in: youju detect run.json")
+    known_tools = _read_tools(tools) if tools else None
+    with open_gateway(config_dir) as (gateway, bars):
+
+        def answer(row: _Row) -> tuple["TraceReport", Status]:
+            report = gateway.detector.detect(read_trace(row.trace), speed, known_tools)
+            return report, _status(report)
+
+        if batch is not None:
+            finish(run_batch(batch, _Row, answer, bars), exit_zero=exit_zero)
+        outcomes = [
+            (name, run if isinstance(run, InputError) else gateway.detector.detect(run, speed, known_tools))
+            for name, run in _runs(files or [STDIN])
+        ]
+    _print(outcomes, as_json=as_json)
+    if junit:
+        from youju.cli.junit import write_junit
+
+        write_junit(junit, outcomes)
+    finish(gravest([_status(outcome) for _, outcome in outcomes]), exit_zero=exit_zero)
+
+
+def _status(outcome: "TraceReport | InputError") -> Status:
+    return Status.BAD_INPUT if isinstance(outcome, InputError) else _STATUSES[outcome.assessment]
+
+
+def _read_tools(name: str) -> Tools | None:
+    from youju.gateway.traces import tools_from
+
+    try:
+        return tools_from(name if name == "demo" else json.loads(read_text(name)))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"--tools: {name} is not JSON ({error}). Give a file of tool definitions, or demo.") from None
+
+
+def _runs(names: Sequence[str]) -> Iterator[tuple[str, Trace | InputError]]:
+    from youju.traces.readers import read_traces
+
+    for file in files_under(names, (".json", ".jsonl", ".ndjson")):
+        shown = "stdin" if file == STDIN else file
+        try:
+            runs = read_traces(read_text(file))
+        except InputError as error:
+            runs = [error]
+        yield from ((shown if len(runs) == 1 else f"{shown}#{number}", run) for number, run in enumerate(runs, 1))
+
+
+def _print(outcomes: Sequence[tuple[str, "TraceReport | InputError"]], *, as_json: bool) -> None:
+    from youju.cli.trace_view import show
+
+    is_alone = len(outcomes) == 1
+    for name, outcome in outcomes:
+        if isinstance(outcome, InputError):
+            terminal.error(str(outcome) if name in str(outcome) else f"{name}: {outcome}")
+            if as_json and not is_alone:
+                terminal.print_json({"id": name, "error": str(outcome)})
+        elif as_json:
+            report = outcome.model_dump(mode="json")
+            terminal.print_json(report if is_alone else {"id": name, **report}, indent=2 if is_alone else None)
+        else:
+            show(name, outcome, with_scores=is_alone)

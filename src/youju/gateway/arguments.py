@@ -1,0 +1,11 @@
+"""Checks on what a Python caller passes, which no door has typed for us."""
+
+from typing import get_args
+
+from youju.config import Speed
+from youju.errors import InputError
+
+
+def require_speed(speed: str) -> None:
+    if speed not in get_args(Speed):
+        raise InputError(f"There is no speed {speed!r}. Choose from {', '.join(get_args(Speed))}.")
