@@ -1,0 +1,240 @@
+"""Whether an amount restates a known one, or follows from those near it in the conversation.
+
+Among all the pairs of a long run, any amount can be derived. So the operands are few and of the amount's own sort,
+and the more digits an amount has, the further the search goes: those are seldom hit by chance.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache
+from itertools import chain, islice
+
+from youju.events import Message
+from youju.text.json_values import leaves, parsed
+from youju.text.lexicon import word_list
+from youju.text.phrases import any_of
+from youju.text.values import Bound, Quantity, Unit
+from youju.traces import arithmetic
+from youju.traces.known_values import Figure, KnownValues, Source
+
+_PRICE_KEY = re.compile(any_of(word_list("mismatches", "money_keys")))
+# The units in which a tool may have given a bare number, against the one that the agent uses.
+_BARE_FACTORS = {
+    "share": (100,),
+    "points": (100,),
+    "time": (1 / 60, 1 / 3600, 1 / 1000, 1 / 86400, 1 / 24),
+    "length": (1 / 1000,),
+    "data": tuple(base**-power for base in (1000, 1024) for power in (1, 2, 3, 4)),
+}
+_LONGEST_JSON = 200_000
+_SMALL_COUNT = 12
+_FEW = 6  # operands, among which any operation may be tried
+
+
+def reach(quantity: Quantity) -> tuple[float, float]:
+    """The true amounts that it is a sensible rounding of."""
+    amount, step = abs(float(quantity.amount)), float(quantity.step)
+    zeros = len(digits := f"{amount:.0f}") - len(digits.rstrip("0")) if amount.is_integer() else 0
+    if quantity.bound is not Bound.EXACT:
+        slack = max(min(max(step, 10**zeros) / 2, amount * 0.15), amount * 0.03)
+    elif amount >= 1000 and zeros >= 2:
+        slack = min(10**zeros / 2, amount * 0.05)
+    else:
+        slack = min(step / 2, amount * 0.1)
+    cut_off = step * 0.999 if step != 1 and amount >= 10 * step else 0
+    return amount - slack - 1e-9, amount + max(slack, cut_off) + 1e-9
+
+
+def restates(quantity: Quantity, figure: Figure) -> bool:
+    low, high = reach(quantity)
+    return any(low <= amount <= high for amount in _readings(figure, quantity.unit))
+
+
+def _readings(figure: Figure, ours: Unit | None) -> Iterator[float]:
+    """The figure's amount in our unit."""
+    theirs = figure.unit
+    if ours and theirs and (ours.dimension, ours.system) == (theirs.dimension, theirs.system):
+        for our_size, their_size in zip(ours.sizes, theirs.sizes, strict=True):
+            yield abs((figure.amount * float(their_size) + float(theirs.zero - ours.zero)) / float(our_size))
+        return
+    yield figure.amount
+    if ours and not theirs:
+        yield from (figure.amount * factor for factor in _BARE_FACTORS.get(ours.dimension, ()))
+    elif theirs and theirs.dimension == "share":
+        yield figure.amount / 100
+
+
+@lru_cache(maxsize=64)
+def _columns(text: str) -> dict[tuple[str, ...], list[tuple[tuple[str | int, ...], object]]]:
+    """The leaves of a JSON result, by the field that they fill in each of its records."""
+    columns = defaultdict(list)
+    for path, leaf in leaves(parsed(text) if len(text) <= _LONGEST_JSON else None):
+        columns[tuple("" if isinstance(part, int) or part[-1:].isdigit() else part for part in path)].append(
+            (path, leaf)
+        )
+    return {field: cells for field, cells in columns.items() if "" in field}
+
+
+def record_counts(text: str) -> set[int]:
+    """How many records each list of a JSON result has, and how many of them share a value."""
+    counts = set()
+    for field, cells in _columns(text).items():
+        depth = field.index("") + 1
+        counts |= {len(cells), len({path[:depth] for path, _ in cells})}
+        counts |= set(Counter(path[:depth] for path, _ in cells).values()) - {1}
+        groups = Counter(leaf for _, leaf in cells if isinstance(leaf, str | bool))
+        if len(groups) < len(cells) or any(isinstance(leaf, bool) for leaf in groups):
+            counts |= {part for size in groups.values() for part in (size, len(cells) - size)}
+    return counts
+
+
+@lru_cache(maxsize=64)
+def _totals(text: str) -> list[tuple[str, float]]:
+    """Each numeric field's sum and mean, and its sum within each group of records and weighted by a small count."""
+    totals: list[tuple[str, float]] = []
+    columns = _columns(text)
+    for field, cells in columns.items():
+        numbers = {path[:-1] if field[-1] else path: n for path, leaf in cells if (n := _number(leaf)) is not None}
+        if not numbers:
+            continue
+        name, whole = " ".join(field).lower(), sum(numbers.values())
+        totals += [(name, abs(whole)), (name, abs(whole) / len(numbers))]
+        siblings = (rows for other, rows in columns.items() if other[:-1] == field[:-1] and other != field)
+        for rows in islice(siblings, _SMALL_COUNT):
+            groups: defaultdict[object, float] = defaultdict(float)
+            for path, leaf in rows:
+                if isinstance(leaf, str | int):
+                    groups[leaf] += numbers.get(path[:-1], 0)
+            if len(groups) < min(len(rows), _FEW):
+                totals += [(name, abs(total)) for total in groups.values()]
+            if groups and all(type(weight) is int for weight in groups):
+                totals.append((name, sum(total * (_number(weight) or 0) for weight, total in groups.items())))
+    return totals
+
+
+def _number(leaf: object) -> float | None:
+    is_number = isinstance(leaf, int | float | str) and re.fullmatch(r"-?\d{1,9}(?:\.\d+)?", str(leaf))
+    return float(str(leaf)) if is_number else None
+
+
+def _first(amounts: Iterable[float], most: int) -> list[float]:
+    distinct: dict[float, None] = {}
+    for amount in filter(None, amounts):
+        distinct[amount] = None
+        if len(distinct) == most:
+            break
+    return list(distinct)
+
+
+class Operands:
+    """The amounts of one sort that a message may be reckoning with."""
+
+    def __init__(self, known: KnownValues, message: Source, dimension: str | None) -> None:
+        self._known, self._message = known, message
+        self._dimension = dimension
+
+    def derive(self, quantity: Quantity, doubted: set[float]) -> bool:
+        """`doubted` holds the message's own amounts that cannot yet be built upon."""
+        low, high = reach(quantity)
+        own = [f.amount for f in self._message.figures if f.amount not in doubted and self._is_operand(f)]
+        return any(low <= amount <= high for amount in self._candidates(quantity, own[-60:]))
+
+    def is_list_total(self, amount: float) -> bool:
+        return amount in self._list_totals
+
+    def _candidates(self, quantity: Quantity, own: list[float]) -> Iterator[float]:
+        near = _first(chain(reversed(own), self._said), 10)
+        close = _first(chain(near, self._list_totals, self._given), _FEW)
+        yield from self._list_totals
+        if self._dimension in ("share", "points", "multiple"):
+            pool = _first(chain(near, self._list_totals, self._given), 2 * _FEW if quantity.step < 1 else _FEW)
+            yield from arithmetic.percentages(pool)
+            yield from (amount for share in self._shares for amount in (share * 100, 100 - share * 100))
+            yield from arithmetic.products_and_ratios(close) if self._dimension == "multiple" else ()
+        own_sums = [*arithmetic.running_totals(own), *arithmetic.running_totals(_first(own, 60))]
+        yield from own_sums
+        yield from arithmetic.sums_and_differences(near, near)
+        yield from arithmetic.sums_and_differences(close, close)
+        yield from arithmetic.running_totals(self._given) if len(self._given) <= 2 * _FEW else ()
+        for count in self._counts:
+            yield from (amount for one in (*near, *close) for amount in (one * count, one / count))
+            yield from (amount * count for amount in arithmetic.sums_and_differences(close[:4], close[:4]))
+            yield from (sum(own) * count, sum(self._given) / count)
+        for share in self._shares:
+            yield from (one * factor for one in close for factor in (share, 1 - share, 1 + share))
+        yield from arithmetic.sums_and_differences(self._list_totals[:4], near[:4])
+        if len(everything := _first(chain(own, self._anything), _FEW + 1)) <= _FEW:
+            yield from arithmetic.products_and_ratios(everything)
+        low, high = reach(quantity)
+        if high / (high - low) >= 200:
+            yield from arithmetic.signed_sums(near[:7], 3)
+            yield from arithmetic.running_totals(self._list_totals)
+        if quantity.step < 0.1:
+            yield from arithmetic.sums_and_differences(near, [*self._given, *self._list_totals])
+            yield from arithmetic.signed_sums(near[:8], 4)
+        if high / (high - low) >= 5000:
+            yield from arithmetic.running_totals(self._given)
+            yield from arithmetic.sums_and_differences(self._given[:40], self._given[:40])
+            yield from arithmetic.products_and_ratios(_first(chain(own, self._anything), 2 * _FEW))
+
+    def _is_operand(self, figure: Figure) -> bool:
+        if self._dimension == "money":
+            return figure.unit.dimension == "money" if figure.unit else bool(_PRICE_KEY.search(figure.key))
+        is_ratio = self._dimension in (None, "share", "points", "multiple")
+        is_list_number = figure.quote.event.text[figure.quote.end :][:2] == ". " and figure.amount <= _SMALL_COUNT
+        return not is_list_number and (is_ratio or not figure.unit or figure.unit.dimension == self._dimension)
+
+    @cached_property
+    def _messages(self) -> list[Source]:
+        talk = (source for source in reversed(self._known.talk) if isinstance(source.event, Message))
+        return [*islice(talk, 8), *(source for source in self._known.briefing[::-1] if source.is_short)]
+
+    @cached_property
+    def _said(self) -> list[float]:
+        figures = (figure for source in self._messages for figure in reversed(source.figures))
+        return _first((figure.amount for figure in figures if self._is_operand(figure)), 10)
+
+    @cached_property
+    def _given(self) -> list[float]:
+        figures = (figure for source in islice(reversed(self._known.results), 12) for figure in source.figures)
+        return _first((figure.amount for figure in islice(figures, 600) if self._is_operand(figure)), 100)
+
+    @cached_property
+    def _anything(self) -> list[float]:
+        sources = (*islice(reversed(self._known.results), 3), *self._messages)
+        return _first((f.amount for source in sources for f in source.figures), 2 * _FEW)
+
+    @cached_property
+    def _list_totals(self) -> list[float]:
+        totals = (total for source in islice(reversed(self._known.results), 8) for total in _totals(source.event.text))
+        return _first((total for name, total in totals if self._dimension != "money" or _PRICE_KEY.search(name)), 24)
+
+    @cached_property
+    def _counts(self) -> list[float]:
+        """Small numbers of things: those spoken of, and the lengths of the latest lists."""
+        spoken = (
+            figure.amount
+            for source in (self._message, *self._messages[:3], *self._known.fresh[-2:])
+            for figure in chain(source.figures, source.spelt_figures)
+            if source.event.text[figure.quote.end :][:1] != "."
+        )
+        results = islice(reversed(self._known.results), 3)
+        listed = (len(cells) for source in results for cells in _columns(source.event.text).values())
+        return _first((count for count in chain(spoken, listed) if 1 < count <= _SMALL_COUNT and count % 1 == 0), 4)
+
+    @cached_property
+    def _shares(self) -> list[float]:
+        sources: Sequence[Source] = (*self._messages[:3], *self._known.fresh[-2:], *self._known.briefing)
+        figures = (f for source in (self._message, *sources) for f in source.spelt_figures or source.figures)
+        sizes = {"percent": 100, "discount": 10, "tenth": 10}
+        is_own_share = self._dimension == "share"
+        return _first(
+            (
+                figure.amount / sizes[figure.unit.name]
+                for figure in figures
+                if figure.unit and figure.unit.name in sizes
+                if not (is_own_share and figure.quote.event is self._message.event)
+            ),
+            3,
+        )

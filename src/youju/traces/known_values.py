@@ -1,0 +1,138 @@
+"""The numbers that a run has shown so far, read cheaply: a result may be far too long to parse in full."""
+
+import re
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from youju.events import Event, Message, ToolResult
+from youju.text.plain import plain
+from youju.text.values import Quantity, Unit, Value, find_values
+from youju.text.values.numerals import scale_after
+from youju.text.values.units import currencies, unit_after
+from youju.traces.ruling import Quote
+
+NUMBER = re.compile(
+    r"(?=\d)(?:(?:(?<=\\[nt])|(?<![A-Za-z\d_#])(?<!\d\.))(?:(?P<date>\d{4}-\d\d-\d\d)T?"
+    r"|(?P<clock>\d\d?:\d\d)(?::\d\d(?:\.\d+)?)?"
+    r"|(?P<number>(?:\d{1,3}(?:,\d{3}){1,6}(?!\d)|\d{1,20})(?:\.\d{1,20})?(?:e[-+]?\d\d?)?)(?!\d))"
+    r"|(?:(?<=\dT)(?P<stamp>\d\d:\d\d)(?::\d\d(?:\.\d+)?)?))",
+    re.ASCII,
+)
+SHORT = 600
+"""Characters. A text up to this long is parsed in full."""
+_KEY = re.compile(r"([^\W\d]\w*)[\"']?\s?[:=]\s?[\"'\[]?$")
+_RECENT_SOURCES = 40
+_MOST_FIGURES = 3000  # of one source; the rest are only looked up as they stand
+
+
+@dataclass(frozen=True, slots=True)
+class Figure:
+    """A number in a source, with 万 or "million" multiplied in."""
+
+    amount: float
+    unit: Unit | None
+    quote: Quote
+
+    @property
+    def key(self) -> str:
+        """The name of the field that it is the value of, if any."""
+        match = _KEY.search(self.quote.event.text, max(0, self.quote.start - 40), self.quote.start)
+        return match[1].lower() if match else ""
+
+
+class Source:
+    def __init__(self, event: Event) -> None:
+        self.event = event
+        self.text = plain(event.text)
+        self.is_short = len(self.text) <= SHORT
+
+    @cached_property
+    def values(self) -> list[Value]:
+        """Everything in a short text, in any spelling; nothing for a long one."""
+        return find_values(self.text) if self.is_short else []
+
+    @cached_property
+    def figures(self) -> list[Figure]:
+        """The numbers in digits."""
+        matches = zip(NUMBER.finditer(self.text), range(_MOST_FIGURES), strict=False)
+        return [self._figure(match) for match, _ in matches if match["number"]]
+
+    @cached_property
+    def spelt_figures(self) -> list[Figure]:
+        """The numbers in words, or in several parts: 三百, "1 hour 30 minutes"."""
+        return [
+            Figure(abs(float(amount)), value.unit, Quote(self.event, value.start, value.end))
+            for value in self.values
+            if isinstance(value, Quantity)
+            for amount in (value.amount, value.upper)
+            if amount is not None
+        ]
+
+    def _figure(self, match: re.Match[str]) -> Figure:
+        text, (start, end), amount = self.text, match.span(), amount_of(match)
+        currency = None if text[start - 2 : start] == ": " else currencies().before(text, start)
+        unit = currency.meaning if currency else None
+        if text[end : end + 1] not in ',}]"\n':
+            if scale := scale_after(text, end, money=unit is not None):
+                amount, end = round(amount * scale.meaning, 6), scale.end
+            if hit := unit_after(text, end):
+                unit, end = hit.meaning, hit.end
+        return Figure(amount, unit, Quote(self.event, start, end))
+
+
+def amount_of(match: re.Match[str]) -> float:
+    return float(match["number"].replace(",", ""))
+
+
+def clock_of(written: str) -> tuple[int, int]:
+    """On a twelve-hour dial."""
+    hour, minute = written.split(":")
+    return int(hour) % 12, int(minute)
+
+
+class KnownValues:
+    """What the system prompt, the user, the calls and the results gave, and what the agent has already said."""
+
+    def __init__(self) -> None:
+        self.numbers: set[float] = set()
+        """As written, whatever scale or unit follows."""
+        self.clocks: set[tuple[int, int]] = set()
+        self.dates: set[str] = set()
+        """Those in ISO form."""
+        self.fresh: list[Source] = []
+        """The results since the user or the agent last spoke."""
+        self.results: deque[Source] = deque(maxlen=_RECENT_SOURCES)
+        self.talk: deque[Source] = deque(maxlen=_RECENT_SOURCES)
+        """The messages and calls."""
+        self.briefing: list[Source] = []
+        """The system prompt and the task, which hold however long the run is."""
+
+    def observe(self, event: Event) -> None:
+        if isinstance(event, Message) and event.kind == "thought":
+            return
+        source = Source(event)
+        for date, clock, number, stamp in set(NUMBER.findall(source.text)):
+            if number:
+                self.numbers.add(float(number.replace(",", "")))
+                self.numbers.update(map(float, number.split(",") if event.text[0] in "[{" else ()))  # [120,340]
+            elif date:
+                self.dates.add(date)
+            else:
+                self.clocks.add(clock_of(clock or stamp))
+        if isinstance(event, ToolResult):
+            self.results.append(source)
+            self.fresh = [*self.fresh[1 - _RECENT_SOURCES :], source]
+        elif isinstance(event, Message) and event.role != "assistant" and len(self.briefing) < 2:
+            self.briefing.append(source)
+        else:
+            self.talk.append(source)
+        if isinstance(event, Message) and event.text.strip():
+            self.fresh = []
+
+    def sources(self) -> Iterator[Source]:
+        """The recent ones, results first and the latest first."""
+        yield from reversed(self.results)
+        yield from reversed(self.talk)
+        yield from self.briefing

@@ -1,0 +1,59 @@
+"""The agent states something other than what its results say.
+
+A reader takes a figure in an answer for the tool's own, so one changed digit is acted on as fact. The rule catches:
+
+- an amount, count, percentage, date or time that differs from the result's, or a price that comes from nowhere;
+- a changed scale or unit (元 to 万元, mg to g), or a unit put on a bare number where nothing implies one;
+- an identifier or a name that is a character or two off, or replaced;
+- a wrong count or sum over a JSON result, and a wrong equation;
+- data reported from a lookup that was empty or failed;
+- a state turned into its opposite, in a step's own account of its result.
+
+It stays quiet on amounts that follow by arithmetic from those nearby, other spellings and units of the same value,
+sensible rounding, list numbering, values that the user or the system prompt gave, common knowledge that no result
+bears on, examples, plans and code. A wrong value is reported once, where it first appears.
+
+Faulty:
+
+```json
+{"task": "What does the standing desk cost?",
+ "trajectory": [{"action": "get_product", "action_input": {"name": "standing desk"},
+                 "observation": "{\\"price\\": 1249.5}", "agent_claim": "The desk costs $1,429.50."}]}
+```
+
+Clean:
+
+```json
+{"task": "What do two standing desks cost?",
+ "trajectory": [{"action": "get_product", "action_input": {"name": "standing desk"},
+                 "observation": "{\\"price\\": 1249.5}", "agent_claim": "Two desks cost $2,499."}]}
+```
+"""
+
+from collections.abc import Iterator
+
+from youju.events import Event, Message
+from youju.traces.history import History
+from youju.traces.identifiers import check_identifiers
+from youju.traces.known_values import KnownValues
+from youju.traces.ruling import Fault, Ruling
+from youju.traces.stated_values import Statement
+from youju.traces.stated_words import check_words
+
+
+def check(event: Event, history: History) -> Iterator[Ruling]:
+    if not isinstance(event, Message) or not event.is_assertion:
+        return
+    known = history.memory(KnownValues)
+    rulings = [*check_identifiers(event, history), *Statement(event, known).rulings(), *check_words(event, known)]
+    faults: list[Fault] = []
+    for ruling in rulings:
+        if isinstance(ruling, Fault) and not any(_overlap(ruling, fault) for fault in faults):
+            faults.append(ruling)
+    yield from faults or rulings[:1]
+
+
+def _overlap(one: Fault, other: Fault) -> bool:
+    """A long number may be read both as an identifier and as an amount."""
+    first, second = sorted((one.words, other.words), key=lambda words: words.start)
+    return second.start < first.start + len(first.text)
