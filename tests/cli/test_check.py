@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import pytest
+from locales import LEGACY_LOCALE
 
 PORT = "The default port is 8000."
 TIMEOUT = "默认超时是 30 秒。"
@@ -147,9 +148,10 @@ def test_a_row_stays_on_one_line_whatever_it_holds(youju):
 
 def test_on_a_gbk_terminal_text_is_gbk_and_json_is_utf8():
     def run(*arguments, stdin):
-        legacy = {"PYTHONIOENCODING": "gbk", "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
         command = [sys.executable, "-m", "youju", *FAST, *arguments]
-        return subprocess.run(command, input=stdin.encode("utf-8"), env=os.environ | legacy, capture_output=True).stdout
+        return subprocess.run(
+            command, input=stdin.encode("utf-8"), env=os.environ | LEGACY_LOCALE, capture_output=True
+        ).stdout
 
     assert f"\\U0001f600 {TIMEOUT}" in run(stdin=f"😀 {TIMEOUT}").decode("gbk")
     assert json.loads(run("--batch", "-", stdin=LINES).splitlines()[0].decode("utf-8"))["id"] == "甲"

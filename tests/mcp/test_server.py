@@ -11,6 +11,7 @@ from contextlib import closing
 from http.client import HTTPConnection
 
 import pytest
+from locales import LEGACY_LOCALE
 from mcp import Client, StdioServerParameters
 from mcp.client.sse import sse_client
 
@@ -24,7 +25,6 @@ CLAIMS = {
     "该框架的默认端口是 9000": "contradicted",
     "该框架支持 gRPC 协议": "unsupported",
 }
-LEGACY_LOCALE = {"PYTHONIOENCODING": "gbk", "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
 ERAS = {"legacy": "2025-11-25", "auto": "2026-07-28"}
 
 
