@@ -5,7 +5,18 @@ from typing import Protocol
 
 from youju.errors import InputError
 from youju.events import Trace
-from youju.traces.readers import openai_chat, step_list
+from youju.traces.readers import (
+    anthropic,
+    atif,
+    claude_code,
+    codex,
+    langgraph,
+    openai_chat,
+    openai_responses,
+    openinference,
+    otel_genai,
+    step_list,
+)
 from youju.traces.readers.run import Run
 
 
@@ -17,8 +28,16 @@ class Reader(Protocol):
 
 # The first match wins, so a format stands before those that it resembles and adds to.
 _READERS: dict[str, Reader] = {
-    "openai_chat": openai_chat,
+    "openinference": openinference,
+    "otel_genai": otel_genai,
+    "atif": atif,
+    "codex": codex,
+    "claude_code": claude_code,
+    "langgraph": langgraph,
     "step_list": step_list,
+    "openai_responses": openai_responses,
+    "anthropic": anthropic,
+    "openai_chat": openai_chat,
 }
 FORMATS = tuple(sorted(_READERS))
 

@@ -1,31 +1,22 @@
-"""OpenAI Chat Completions messages; bare, or as a request."""
+"""OpenAI Chat Completions messages: bare, in a request, or in a request with its response."""
 
-from youju.traces.readers.content import text_of
-from youju.traces.readers.parsing import first, label, row, rows
+from youju.traces.readers.messages import exchange, read_messages
+from youju.traces.readers.parsing import first, listed, rows
 from youju.traces.readers.run import Run
 from youju.traces.readers.tools import complete_tools
 
 
-def _messages(data: object) -> object:
-    return data.get("messages") if isinstance(data, dict) else data
+def _messages(data: object) -> list[object]:
+    request, response = exchange(data)
+    replies = [choice.get("message") for choice in rows(response.get("choices"))[:1]]
+    return listed(data) or listed(first(request, "messages", "trajectory", "traj")) + replies
 
 
 def matches(data: object) -> bool:
-    return any("role" in message for message in rows(_messages(data)))
+    return isinstance(exchange(data)[0].get("messages"), list) or any("role" in item for item in rows(_messages(data)))
 
 
 def read(data: object, run: Run) -> None:
-    run.tools = complete_tools(first(row(data), "tools", "functions"))
-    for message in run.each(_messages(data)):
-        role, text = label(message.get("role")), text_of(message.get("content"))
-        if role == "assistant":
-            run.end_turn()
-            run.agent = label(message.get("name")) or None
-            run.say("assistant", text)
-            for call in rows(message.get("tool_calls")):
-                function = row(call.get("function"))
-                run.call(function.get("name"), function.get("arguments"), call.get("id"))
-        elif role in ("tool", "function"):
-            run.result(text, message.get("tool_call_id"), name=message.get("name"))
-        else:
-            run.say("user" if role == "user" else "system", text)
+    request, _ = exchange(data)
+    run.tools = complete_tools(first(request, "tools", "functions", "tool_schemas"))
+    read_messages(_messages(data), run)

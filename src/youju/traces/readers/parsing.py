@@ -10,6 +10,8 @@ from youju.errors import InputError
 Row = Mapping[str, Any]
 
 MAX_DEPTH = 100
+# Logs are often written with raw line breaks inside strings.
+DECODER = json.JSONDecoder(strict=False)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -30,24 +32,26 @@ def check_depth(data: object) -> None:
     raise TooDeepError
 
 
-def loads(text: str) -> Any:
-    """`text` parsed. Raises ValueError where it is not JSON."""
+def decoded(value: object) -> Any:
+    """What a string of JSON holds; any other value as it is."""
+    if not isinstance(value, str):
+        return value
     try:
-        data = json.loads(text, strict=False)
+        data = DECODER.decode(value)
+    except ValueError:
+        return value
     except RecursionError:
         raise TooDeepError from None
     check_depth(data)
     return data
 
 
-def decoded(value: object) -> Any:
-    """What a string of JSON holds; any other value as it is."""
-    if not isinstance(value, str):
-        return value
+def peek(value: object) -> Row:
+    """The object that a result spells, to look for an envelope. A result is only text, so no depth is an error."""
     try:
-        return loads(value)
-    except ValueError:
-        return value
+        return row(decoded(value))
+    except TooDeepError:
+        return {}
 
 
 def as_text(value: object) -> str:
@@ -60,6 +64,14 @@ def as_text(value: object) -> str:
 def whole(text: str) -> str:
     """`text` without the halves of surrogate pairs that JSON can spell and no terminal takes."""
     return _SURROGATE.sub("\ufffd", text)
+
+
+def whole_value(value: Any) -> Any:
+    """`whole` for every string inside parsed JSON."""
+    if isinstance(value, str):
+        return whole(value)
+    text = as_text(value)
+    return json.loads(whole(text)) if _SURROGATE.search(text) else value
 
 
 def row(value: object) -> Row:

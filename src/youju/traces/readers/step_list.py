@@ -1,10 +1,14 @@
 """A list of steps, each with an action and its observation; bare, or under `trajectory`."""
 
 from youju.traces.readers.parsing import Row, as_text, first, label, row, rows
+from youju.traces.readers.pieces import Answered, Asked
 from youju.traces.readers.run import Run
 from youju.traces.readers.tools import complete_tools
 
-_KEYS = frozenset({"action", "tool", "observation", "tool_output", "thought", "agent_claim", "final_answer"})
+_WORDS = ("thought", "agent_claim", "final_answer")
+_KEYS = frozenset({"action", "tool", "observation", "tool_output", *_WORDS})
+# ReAct prompts end a run with an action that is no tool.
+_ENDINGS = ("final answer", "final_answer", "finish")
 
 
 def _steps(data: object) -> object:
@@ -12,7 +16,10 @@ def _steps(data: object) -> object:
 
 
 def matches(data: object) -> bool:
-    return any("role" not in step and not _KEYS.isdisjoint(step) for step in rows(_steps(data)))
+    steps = rows(_steps(data))
+    if any("role" in step and "content" in step for step in steps):
+        return False
+    return isinstance(row(data).get("trajectory"), list) or any(not _KEYS.isdisjoint(step) for step in steps)
 
 
 def read(data: object, run: Run) -> None:
@@ -26,7 +33,7 @@ def read(data: object, run: Run) -> None:
         run.number(run.index + 1)
         run.agent = label(step.get("agent")) or None
         if _KEYS.isdisjoint(step):
-            run.skip("it has no action, observation, thought, claim or answer")
+            run.warn("was skipped: it has no action, observation, thought, claim or answer")
             continue
         _read_step(step, run, task if opening else None)
         opening = False
@@ -36,19 +43,21 @@ def read(data: object, run: Run) -> None:
 def _read_step(step: Row, run: Run, task: str | None) -> None:
     """`task` is given for the opening step, whose lone observation is what the user asked."""
     action = first(step, "action", "tool")
+    name, arguments = label(action), first(step, "action_input", "tool_input")
     observation = first(step, "observation", "tool_output")
-    text = as_text(observation)
-    is_error = step.get("is_error") is True
+    result = Answered(as_text(observation), str(run.index), is_error=step.get("is_error") is True)
     run.say("assistant", as_text(step.get("thought")), "thought")
-    if action:
-        run.call(action, first(step, "action_input", "tool_input"), run.index)
-        if observation is not None:
-            run.result(text, run.index, is_error=is_error)
-    elif observation is not None:
-        alone = not any(step.get(key) for key in ("thought", "agent_claim", "final_answer"))
-        if (task is not None and alone) or (run.agent or "").lower() in ("human", "user"):
-            run.say("user", "" if text == task else text)
-        elif text:
-            run.observation(text, is_error=is_error)
-    run.say("assistant", as_text(step.get("agent_claim")), "claim" if action or text else "reply")
+    if name.lower() in _ENDINGS and name not in (run.tools or ()) and not result.text:
+        run.say("assistant", "" if step.get("final_answer") else as_text(arguments), "final")
+    elif action:
+        run.add([Asked(name, arguments, result.call_id), *([] if observation is None else [result])])
+    elif result.text:
+        is_task = task is not None and not any(step.get(key) for key in _WORDS)
+        if is_task or (run.agent or "").lower() in ("human", "user"):
+            run.say("user", "" if result.text == task else result.text)
+        else:
+            run.answer(None, result.text, is_error=result.is_error)
+    elif observation is not None and step.get("agent_claim"):
+        run.answer(None, "")
+    run.say("assistant", as_text(step.get("agent_claim")), "claim" if action or observation is not None else "reply")
     run.say("assistant", as_text(step.get("final_answer")), "final")

@@ -1,58 +1,66 @@
 """Tool lists, in the forms that the model APIs and MCP give them."""
 
+from collections.abc import Iterator
+from typing import NamedTuple
+
 from youju.errors import InputError
 from youju.events import Tools
-from youju.traces.readers.parsing import Row, check_depth, decoded, first, label, row
+from youju.traces.readers.parsing import Row, check_depth, decoded, first, label, listed, row, whole_value
 
 _SCHEMA_KEYS = ("parameters", "input_schema", "inputSchema")
+# Tools of these types are called under names that the list does not give.
+_OPEN_ENDED = ("namespace", "mcp", "tool_search", "code_execution")
+
+
+class _Tool(NamedTuple):
+    name: str
+    schema: Row
+    open_ended: bool = False
 
 
 def read_tools(data: object) -> Tools:
     """Read a map of schemas by name, or a list in OpenAI's, Anthropic's or MCP's form, bare or under `tools`."""
     check_depth(data)
-    entries = _entries(data)
-    if not entries or not all(name for name, _ in entries):
+    tools = list(_tools(data))
+    if not tools or not all(tool.name for tool in tools):
         raise InputError(
             "This is not a list of tools. Give an object of JSON Schemas by tool name, "
             "or a list of named tools in OpenAI's, Anthropic's or MCP's form."
         )
-    return {name: _schema(entry) for name, entry in entries}
+    return {tool.name: whole_value(tool.schema) for tool in tools}
 
 
 def complete_tools(data: object) -> Tools | None:
     """A trace's own list, unless it leaves room for calls that it does not name."""
-    entries = _entries(data)
-    if not entries or not all(name and not _stands_for_others(entry) for name, entry in entries):
+    tools = list(_tools(data))
+    if not tools or any(tool.open_ended or not tool.name for tool in tools):
         return None
-    return {name: _schema(entry) for name, entry in entries}
+    return {tool.name: whole_value(tool.schema) for tool in tools}
 
 
-def _entries(data: object) -> list[tuple[str, Row]]:
+def _tools(data: object) -> Iterator[_Tool]:
     data = decoded(data)
-    if isinstance(row(data).get("tools"), list):
-        data = data["tools"]
-    if isinstance(data, dict):
-        return [(label(name) if isinstance(entry, dict) else "", row(entry)) for name, entry in data.items()]
-    return [_entry(decoded(item)) for item in data] if isinstance(data, list) else []
+    for holder in row(data), row(row(data).get("result")):
+        if isinstance(holder.get("tools"), list):
+            data = holder["tools"]
+    for name, entry in row(data).items():
+        yield _Tool(label(name) if isinstance(entry, dict) else "", _schema(row(entry), bare=row(entry)))
+    for item in listed(data):
+        yield from _listed_tools(decoded(item))
 
 
-def _entry(item: object) -> tuple[str, Row]:
+def _listed_tools(item: object) -> Iterator[_Tool]:
     if isinstance(item, str):
-        return label(item), {"parameters": {}}
-    entry = row(item)
-    entry = {"parameters": None, **entry, **row(first(entry, "function", "custom"))}
-    return label(first(entry, "name", "type")), entry
+        yield _Tool(label(item), {})
+        return
+    kind = label(row(item).get("type"))
+    entry = row(first(row(item), "function", "custom")) or row(item)
+    name = label(entry.get("name"))
+    hosted = "" if name or kind in ("function", "custom") else kind
+    yield _Tool(name or hosted, _schema(entry, bare={}), bool(hosted) or kind.startswith(_OPEN_ENDED))
+    for member in listed(entry.get("tools")):
+        yield from _listed_tools(member)
 
 
-def _schema(entry: Row) -> Row:
-    if any(key in entry for key in _SCHEMA_KEYS):
-        return row(decoded(first(entry, *_SCHEMA_KEYS)))
-    return entry
-
-
-def _stands_for_others(entry: Row) -> bool:
-    """Hosted tools, MCP servers, namespaces and tool search are called under names that the list does not give."""
-    kind = label(entry.get("type"))
-    if "parameters" not in entry or kind in ("", "function", "custom", "object"):
-        return kind == "function" and not entry.get("name")
-    return not entry.get("name") or any(word in kind for word in ("namespace", "mcp", "tool_search", "code_execution"))
+def _schema(entry: Row, bare: Row) -> Row:
+    return row(decoded(first(entry, *_SCHEMA_KEYS))) if any(key in entry for key in _SCHEMA_KEYS) else bare
