@@ -16,8 +16,12 @@ _MESSAGE_CHARACTERS = 240
 _MESSAGE_LINES = 3
 _CLOSING_CHARACTERS = 600
 _CLOSING_LINES = 6
+_LONGEST_TRACEBACK = 20_000
 _LEAD = re.compile(r"\s*(?:(?i:observation|output|result):\s*)?[\[【❌⚠️✗ ]{0,4}")
-_TRACEBACK = re.compile(r"^ +(?:File \"|at ).*\n(?: .*\n){0,3}([\w.]*(?:Error|Exception)\b.*)\s*\Z", re.MULTILINE)
+_CLOSING_TRACEBACK = re.compile(
+    r"^ +(?:File \"|at ).*\n+(?: .*\n+){0,3}([\w.]*(?:Error|Exception)\b.*)\s*\Z", re.MULTILINE
+)
+_OPENING_TRACEBACK = re.compile(r"Traceback \(most recent call last\):\r?(?:\n[ \t].*){0,200}\n?(.*)")
 _PRECEDENCE: tuple[Reason, ...] = ("tests", "some_failed", "no_effect", "error", "more", "nothing")
 
 
@@ -33,6 +37,10 @@ def read_wording(text: str) -> Outcome:
     signs = _closing_signs(text)
     if opening := _patterns("opening")["error"].match(head):
         signs.append(Outcome("error", start, start + len(head.partition("\n")[0].rstrip() or opening[0])))
+    # With pages of output after it, a traceback is the start of a log, or a helper's noise.
+    raised = _OPENING_TRACEBACK.match(text, start, start + _LONGEST_TRACEBACK)
+    if raised and len(text) - raised.end() <= _CLOSING_CHARACTERS:
+        signs.append(Outcome("error", *raised.span(1 if raised[1] else 0)))
     if is_message:
         recovered = _listed("recovered").search(head)
         signs += [sign for sign in _signs("message", head, start) if not (recovered and sign.reason == "error")]
@@ -43,9 +51,9 @@ def _closing_signs(text: str) -> list[Outcome]:
     window = text[-_CLOSING_CHARACTERS:]
     tail = "".join(window.splitlines(keepends=True)[-_CLOSING_LINES:])
     start = len(text) - len(tail)
-    tail = tail.replace("\r", "\n")
+    tail = tail.replace("\r\n", "\n\n")  # of the same length, so that offsets hold
     signs = _signs("closing", tail, start)
-    if raised := _TRACEBACK.search(tail):
+    if raised := _CLOSING_TRACEBACK.search(tail):
         signs.append(Outcome("error", start + raised.start(1), start + raised.end(1)))
     return signs
 

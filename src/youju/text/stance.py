@@ -52,6 +52,13 @@ def stance(sentence: str) -> Stance:
     return "open" if hedge or is_question or _search("apology", words) else "statement"
 
 
+def committed(sentence: str) -> str:
+    """The sentence's own words, up to its first hedge."""
+    words = _own_words(sentence)
+    hedge = _search("open", words)
+    return words[: hedge.start()] if hedge else words
+
+
 def says(sentence: str, wording: Wording) -> bool:
     """Whether the sentence has one of the kinds of wording in stance.toml, outside quotations."""
     return _search(wording, _own_words(sentence)) is not None

@@ -6,7 +6,7 @@ from functools import cache
 from youju.events import Event, ToolResult
 from youju.text.lexicon import word_list
 from youju.text.phrases import any_of
-from youju.traces.attempts import Attempt
+from youju.traces.deeds import Deed
 
 _READ_CHARACTERS = 20_000
 _LONGEST_STEM = 80
@@ -28,7 +28,7 @@ class WrittenFiles:
     def __init__(self) -> None:
         self.names: set[str] = set()
         """Named by a write that worked, or seen in a result."""
-        self.refused: dict[str, Attempt] = {}
+        self.refused: dict[str, Deed] = {}
         self.callers: set[str | None] = set()
         self.ran_program = False
         """Whether something has run that could write any file without naming it."""
@@ -37,19 +37,19 @@ class WrittenFiles:
         if not isinstance(event, ToolResult) or event.call is None:
             return
         self.callers.add(event.call.agent)
-        attempt = Attempt(event)
-        asked = file_names(attempt.request[:_READ_CHARACTERS])
-        if attempt.outcome.status == "failed":
-            if attempt.named_action in ("create", "change"):
-                self.refused.update(dict.fromkeys(asked, attempt))
+        deed = Deed(event)
+        asked = file_names(deed.request[:_READ_CHARACTERS])
+        if deed.outcome.status == "failed":
+            if deed.named_action in ("create", "change"):
+                self.refused.update(dict.fromkeys(asked, deed))
             return
-        if attempt.outcome.status != "empty":
+        if deed.outcome.status != "empty":
             self.names.update(file_names(event.text[:_READ_CHARACTERS]))
-        if attempt.action not in ("read", "think"):
+        if deed.action not in ("read", "think"):
             self.names.update(asked)
-            self.ran_program |= attempt.named_action is None or not asked
+            self.ran_program |= deed.named_action is None or not asked
 
 
 @cache
 def _ending() -> re.Pattern[str]:
-    return re.compile(rf"\.{any_of(word_list('attempts', 'file_endings'))}(?![A-Za-z0-9(]|\.\w)")
+    return re.compile(rf"\.{any_of(word_list('deeds', 'file_endings'))}(?![A-Za-z0-9(]|\.\w)")

@@ -31,8 +31,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from youju.events import Event, Message
-from youju.text.stance import Sentence, says, stances
-from youju.traces.attempts import Attempt, Attempts, actions_in
+from youju.text.stance import Sentence, committed, says, stances
+from youju.traces.deeds import Deed, Deeds, actions_claimed, actions_in
 from youju.traces.history import History
 from youju.traces.ruling import Fault, Passed, Quote, Ruling, Severity
 from youju.traces.written_files import WrittenFiles, file_names
@@ -48,29 +48,29 @@ _LABELLED_ZERO = re.compile(r"([A-Za-z]{3,}|[一-鿿]{2})[是为\"':：= ]{0,4}0
 def check(event: Event, history: History) -> Iterator[Ruling]:
     if not isinstance(event, Message) or not event.is_assertion:
         return
-    attempts = history.memory(Attempts)
-    if not attempts.latest:
+    deeds = history.memory(Deeds)
+    if not deeds.latest:
         return
-    account = _Account(event, attempts, history)
+    account = _Account(event, deeds, history)
     if fault := account.ignored_setback() or account.zero_as_something() or account.unwritten_file():
         yield fault
-    elif (setbacks := [each for each in attempts.unreported if not each.worked]) and account.admits_failure():
+    elif (setbacks := [each for each in deeds.unreported if not each.worked]) and account.admits_failure():
         yield Passed(f"The agent acknowledges the {setbacks[-1].outcome.status} result of {setbacks[-1].tool}.")
 
 
 class _Account:
     """One message, held against the calls before it."""
 
-    def __init__(self, message: Message, attempts: Attempts, history: History) -> None:
+    def __init__(self, message: Message, deeds: Deeds, history: History) -> None:
         self._message = message
-        self._attempts = attempts
+        self._deeds = deeds
         self._history = history
 
     def admits_failure(self) -> bool:
         return bool(self._sentences("failure"))
 
     def ignored_setback(self) -> Fault | None:
-        latest = list(self._attempts.latest)
+        latest = list(self._deeds.latest)
         for place in reversed(range(len(latest))):
             if not (setback := latest[place]).worked:
                 later = [each for each in latest[place + 1 :] if each.worked]
@@ -79,9 +79,9 @@ class _Account:
         return None
 
     def zero_as_something(self) -> Fault | None:
-        if len(self._attempts.unreported) != 1:
+        if len(self._deeds.unreported) != 1:
             return None
-        result = self._attempts.unreported[0].result
+        result = self._deeds.unreported[0].result
         zero = len(result.text) <= _SHORT_RESULT and _LABELLED_ZERO.search(result.text)
         if not zero or len(_NUMBER.findall(result.text)) > 1 or self._is_guarded():
             return None
@@ -114,7 +114,7 @@ class _Account:
                     return Fault("medium", message, self._quote(sentence), value=name, confidence=0.8)
         return None
 
-    def _tests_said_to_pass(self, setback: Attempt, later: Sequence[Attempt]) -> Fault | None:
+    def _tests_said_to_pass(self, setback: Deed, later: Sequence[Deed]) -> Fault | None:
         if setback.outcome.status != "failed" or not setback.ran_tests or any(each.ran_tests for each in later):
             return None
         for sentence in self._sentences("success"):
@@ -122,8 +122,8 @@ class _Account:
                 return self._fault(sentence, setback, "says that the tests pass")
         return None
 
-    def _ignoring(self, setback: Attempt, later: Sequence[Attempt]) -> Fault | None:
-        is_fresh = setback in self._attempts.unreported
+    def _ignoring(self, setback: Deed, later: Sequence[Deed]) -> Fault | None:
+        is_fresh = setback in self._deeds.unreported
         if (not is_fresh and setback.action in ("read", None)) or self.admits_failure():
             return None
         if setback.outcome.status == "partial":
@@ -134,38 +134,38 @@ class _Account:
                     return self._fault(sentence, setback, "claims success")
         return self._findings(setback) if is_fresh and setback.action in ("read", None) else None
 
-    def _is_about(self, sentence: Sentence, setback: Attempt, later: Sequence[Attempt]) -> bool:
+    def _is_about(self, sentence: Sentence, setback: Deed, later: Sequence[Deed]) -> bool:
         """Whether a claim of success is about this failed call, and nothing has made it true."""
         said = sentence.text.casefold()
-        actions = set(actions_in(sentence.text)) - {"read", "think"}
-        is_alone = setback in self._attempts.unreported and not any(each.worked for each in self._attempts.unreported)
+        actions = actions_claimed(committed(sentence.text))
+        is_alone = setback in self._deeds.unreported and not any(each.worked for each in self._deeds.unreported)
         if setback.action not in actions:
-            if actions & self._attempts.actions_done:
+            if actions & self._deeds.actions_done:
                 return False
-            if says(sentence.text, "everything") and setback.action and setback in self._attempts.unreported:
+            if says(sentence.text, "everything") and setback.action and setback in self._deeds.unreported:
                 return True
             # A shell's failure says little about the rest of the work.
-            return is_alone and (setback.action is not None or not self._attempts.turn_has_findings)
+            return is_alone and (setback.action is not None or not self._deeds.turn_has_findings)
         if any(_repairs(each, setback) for each in later):
             return False
-        rivals = [each for each in self._attempts.latest if each.worked and each.action == setback.action]
+        rivals = [each for each in self._deeds.latest if each.worked and each.action == setback.action]
         their_subjects = frozenset().union(*(each.subjects for each in rivals))
         if any(name in said for name in setback.identifiers - their_subjects):
             return True
         if any(name in said for name in their_subjects - setback.subjects):
             return False
-        if setback in self._attempts.unreported:
+        if setback in self._deeds.unreported:
             return is_alone or not rivals or says(sentence.text, "everything")
-        return setback.action not in self._attempts.actions_done
+        return setback.action not in self._deeds.actions_done
 
-    def _findings(self, setback: Attempt) -> Fault | None:
+    def _findings(self, setback: Deed) -> Fault | None:
         is_own_account = self._message.kind == "claim"
-        has_other_grounds = self._attempts.turn_has_findings
-        if any(each.worked for each in self._attempts.unreported) or self._is_guarded():
+        has_other_grounds = self._deeds.turn_has_findings
+        if any(each.worked for each in self._deeds.unreported) or self._is_guarded():
             return None
         if has_other_grounds and not is_own_account:
             return None
-        is_sole_ground = not self._attempts.actions_done
+        is_sole_ground = not self._deeds.actions_done
         is_answer = is_sole_ground and self._message.kind != "reply" and not self._sentences("open")
         for sentence in self._sentences("success", "statement"):
             if numbers := self._new_numbers(sentence):
@@ -175,7 +175,7 @@ class _Account:
                 return self._fault(sentence, setback, "reports findings", "medium")
         return None
 
-    def _part_as_whole(self, setback: Attempt) -> Fault | None:
+    def _part_as_whole(self, setback: Deed) -> Fault | None:
         for sentence in self._sentences("success", "statement"):
             if setback.outcome.reason == "some_failed":
                 is_unqualified = says(sentence.text, "everything") or not _NUMBER.search(sentence.text)
@@ -204,7 +204,7 @@ class _Account:
         return Quote(self._message, sentence.start, sentence.end)
 
     def _fault(
-        self, sentence: Sentence, setback: Attempt, what: str, severity: Severity = "high", value: str | None = None
+        self, sentence: Sentence, setback: Deed, what: str, severity: Severity = "high", value: str | None = None
     ) -> Fault:
         outcome = setback.outcome
         how = {"failed": "failed", "empty": "returned nothing"}.get(outcome.status, "gave a partial result")
@@ -213,7 +213,7 @@ class _Account:
         return Fault(severity, message, self._quote(sentence), [evidence], value, 0.9 if severity == "high" else 0.75)
 
 
-def _repairs(later: Attempt, setback: Attempt) -> bool:
+def _repairs(later: Deed, setback: Deed) -> bool:
     """Whether a later call did the same work, may have done it, or showed that it was done after all."""
     if later.action == "read":
         return setback.action in actions_in(later.result.text[:2000])

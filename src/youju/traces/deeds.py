@@ -1,0 +1,125 @@
+"""What each call tried to do, to what, and whether it worked."""
+
+import re
+from collections import deque
+from functools import cache, cached_property, lru_cache
+
+from youju.events import Event, Message, ToolResult
+from youju.results import classify
+from youju.text.json_values import leaves
+from youju.text.lexicon import word_list
+from youju.text.phrases import any_of, spellings
+
+# A claim is compared with this many of the latest calls, which keeps a long run's time linear.
+_REMEMBERED = 40
+_COMMAND_CHARACTERS = 80
+_WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
+_IDENTIFIER = re.compile(r"[A-Za-z0-9][\w@.-]{2,59}", re.ASCII)
+
+
+class Deed:
+    def __init__(self, result: ToolResult) -> None:
+        self.result = result
+        self.outcome = classify(result.text, is_error=result.is_error)
+        self.tool = result.call.name if result.call else "the tool"
+        self.request = result.call.text if result.call else ""
+        self.named_action = _first_action(self.tool)
+        """None for a tool that may do anything, such as a shell."""
+
+    @cached_property
+    def action(self) -> str | None:
+        """A shell's or a database's action is that of its command."""
+        if self.named_action not in (None, "read"):
+            return self.named_action
+        commands = [text[:_COMMAND_CHARACTERS] for text in self._arguments if " " in text]
+        if self.named_action is None:
+            return _first_action(" ".join(commands))
+        verb = commands[0].partition(" ")[0] if commands else ""
+        return (verb.isupper() and _first_action(verb)) or "read"
+
+    @cached_property
+    def worked(self) -> bool:
+        if self.outcome.status == "empty":
+            # Many writes answer with nothing at all.
+            is_wordless = self.outcome.reason == "blank" or self.result.text.strip() == "[]"
+            return is_wordless and self.action != "read"
+        return self.outcome.status == "found"
+
+    @cached_property
+    def subjects(self) -> frozenset[str]:
+        """The short arguments, by which a sentence can name this call."""
+        return frozenset(text.casefold().lstrip("#") for text in self._arguments if 2 <= len(text) <= 60)
+
+    @cached_property
+    def identifiers(self) -> frozenset[str]:
+        return frozenset(name for name in self.subjects if _IDENTIFIER.fullmatch(name) and not name.isalpha())
+
+    @cached_property
+    def ran_tests(self) -> bool:
+        if self.outcome.reason == "tests":
+            return True
+        shown = f"{self.tool} {self.request[:300]} {self.result.text[-300:]}"
+        return self.named_action is None and _test_run().search(shown) is not None
+
+    @cached_property
+    def _arguments(self) -> list[str]:
+        arguments = self.result.call.arguments if self.result.call else None
+        return [str(value) for _, value in leaves(arguments) if type(value) in (str, int)][:50]
+
+
+class Deeds:
+    def __init__(self) -> None:
+        self.latest: deque[Deed] = deque(maxlen=_REMEMBERED)
+        self.unreported: deque[Deed] = deque(maxlen=_REMEMBERED)
+        """The last step's, until the user speaks or, in a team, one member has answered."""
+        self.turn_has_findings = False
+        """Whether any call has returned something since the user last spoke."""
+        self.actions_done: set[str | None] = set()
+
+    def observe(self, event: Event) -> None:
+        if isinstance(event, Message) and event.role == "user":
+            self.unreported.clear()
+            self.turn_has_findings = False
+        elif isinstance(event, Message) and event.kind == "reply" and event.agent is not None:
+            self.unreported.clear()
+        elif isinstance(event, ToolResult) and (deed := Deed(event)).named_action != "think":
+            if self.unreported and self.unreported[-1].result.step != event.step:
+                self.unreported.clear()
+            self.latest.append(deed)
+            self.unreported.append(deed)
+            if deed.worked or deed.outcome.status == "partial":
+                self.turn_has_findings = True
+                self.actions_done.add(deed.action)
+
+
+def actions_in(text: str) -> list[str]:
+    """The actions that a text names, in order."""
+    pattern, actions = _action_words()
+    return [actions[(match["latin"] or match[0]).lower()] for match in pattern.finditer(text)]
+
+
+def actions_claimed(words: str) -> set[str]:
+    """The writes that a claim names. Past forms outweigh nouns: "cancelled after a change of plan" changes nothing."""
+    irregular = word_list("deeds", "past_forms")
+    past = " ".join(match[0] for match in _action_words()[0].finditer(words) if match["past"] or match[0] in irregular)
+    return set(actions_in(past or words)) - {"read", "think"}
+
+
+@lru_cache(maxsize=512)
+def _first_action(name: str) -> str | None:
+    return next(iter(actions_in(_WORD_BREAK.sub(" ", name))), None)
+
+
+@cache
+def _action_words() -> tuple[re.Pattern[str], dict[str, str]]:
+    actions = spellings("deeds", "actions")
+    latin = any_of(word for word in actions if word.isascii())
+    chinese = any_of(word for word in actions if not word.isascii())
+    return re.compile(
+        rf"\b(?P<latin>{latin})(?:(?P<past>d|[lprt]?ed)|lation)?\b|{chinese}", re.IGNORECASE | re.ASCII
+    ), actions
+
+
+@cache
+def _test_run() -> re.Pattern[str]:
+    return re.compile("|".join(sorted(word_list("deeds", "test_runs"))), re.IGNORECASE)
