@@ -9,7 +9,8 @@ from youju.traces.readers.tools import complete_tools
 
 def _messages(data: object) -> list[object]:
     request, response = exchange(data)
-    return listed(data) or listed(request.get("messages")) + ([response] if "role" in response else [])
+    replies = [response] if "role" in response and response is not request else []
+    return listed(data) or listed(request.get("messages")) + replies
 
 
 def matches(data: object) -> bool:

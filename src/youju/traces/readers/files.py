@@ -64,7 +64,10 @@ def _is_run(value: object) -> bool:
 def _is_wrapped(value: object) -> bool:
     inner = row(value).get("trace")
     is_data = isinstance(inner, dict | list) or (isinstance(inner, str) and inner.startswith(("{", "[")))
-    return is_data and format_of(value) is None and format_of([value]) is None
+    if not is_data or format_of(value):
+        return False
+    # A step may have a `trace` of its own, such as a stack trace.
+    return holds_spans(inner) or format_of(inner) is not None or format_of([value]) is None
 
 
 def _read_item(item: Document) -> Iterator[Outcome]:

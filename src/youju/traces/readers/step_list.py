@@ -1,6 +1,6 @@
 """A list of steps, each with an action and its observation; bare, or under `trajectory`."""
 
-from youju.traces.readers.parsing import Row, as_text, first, label, row, rows
+from youju.traces.readers.parsing import Row, as_text, first, label, listed, row, rows
 from youju.traces.readers.pieces import Answered, Asked
 from youju.traces.readers.run import Run
 from youju.traces.readers.tools import complete_tools
@@ -11,25 +11,30 @@ _KEYS = frozenset({"action", "tool", "observation", "tool_output", *_WORDS})
 _ENDINGS = ("final answer", "final_answer", "finish")
 
 
-def _steps(data: object) -> object:
-    return first(data, "trajectory", "steps") if isinstance(data, dict) else data
+def _split(data: object) -> tuple[Row, object]:
+    """The header and the steps. In JSON Lines the header may be the first line."""
+    if isinstance(data, dict):
+        return data, first(data, "trajectory", "steps")
+    opening, *rest = listed(data) or [None]
+    is_header = _KEYS.isdisjoint(row(opening)) and first(row(opening), "task", "tool_schemas") is not None
+    return (row(opening), rest) if is_header else ({}, data)
 
 
 def matches(data: object) -> bool:
-    steps = rows(_steps(data))
+    steps = rows(_split(data)[1])
     if any("role" in step and "content" in step for step in steps):
         return False
     return isinstance(row(data).get("trajectory"), list) or any(not _KEYS.isdisjoint(step) for step in steps)
 
 
 def read(data: object, run: Run) -> None:
-    header = row(data)
+    header, steps = _split(data)
     run.tools = complete_tools(first(header, "tool_schemas", "tools"))
     run.number(1)
     task = as_text(header.get("task"))
     run.say("user", task)
     opening = True
-    for step in run.each(_steps(data)):
+    for step in run.each(steps):
         run.number(run.index + 1)
         run.agent = label(step.get("agent")) or None
         if _KEYS.isdisjoint(step):
