@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
+from itertools import pairwise
 from string import ascii_lowercase, digits
 from typing import NamedTuple
 
@@ -20,11 +21,12 @@ _DATE = re.compile(
     r"(?:19|20)\d\d(?:[-.]\d\d?[-.]\d\d?(?:T.*)?|-\d\d?|-(?:19|20)\d\d|[01]\d[0-3]\d)|\d\d?-\d\d?-(?:19|20)\d\d"
 )
 # A product, a standard or a quantity has this form as often as an identifier has: RTX4090, sha256, 250mg, 100-200.
-_WORDLIKE = re.compile(r"[a-z_-]*\d{1,4}[a-z_-]*|\d+[a-z_-]*|\d{1,6}-\d{1,6}|\w*[a-z]{3}\w*-[\w-]*[a-z]{3}[\w-]*", re.I)
+_WORDLIKE = re.compile(r"[a-z_-]*\d{0,4}[a-z_-]*|\d+[a-z_-]*|\d{1,6}-\d{1,6}|\w*[a-z]{3}\w*-[\w-]*[a-z]{3}[\w-]*", re.I)
 _PASSENGER_RECORD = re.compile(r"[A-Z]+\d[A-Z]+|\d[A-Z]{5}|[A-Z]{5}\d")
 _FIELD = re.compile(r"""(\w+)["']?\s*[:=]\s*(?:\[[^\[\]]*)?["']?#?$""")
 _NAME_WORDS = re.compile(r"[A-Z]+s?(?![a-z])|[A-Z]?[a-z]+|[^\x00-\x7f]+")
 _CONTEXT = 60
+_RECORD_LENGTH = 6
 
 
 def key_of(value: str) -> str:
@@ -37,6 +39,9 @@ def shape_of(value: str) -> str:
 
 
 def could_identify(token: str) -> bool:
+    """Whether it has a digit or an @, or is in capitals as a booking reference may be."""
+    if token.isalpha():
+        return token.isupper() and len(token) == _RECORD_LENGTH
     return len(token) <= LONGEST and ("@" in token or _DIGIT.search(token) is not None)
 
 
@@ -55,10 +60,24 @@ def name_words(name: str) -> list[str]:
     return [word.lower() for word in _NAME_WORDS.findall(name)]
 
 
+@lru_cache(maxsize=4096)
+def has_word(name: str, topic: str, key: str) -> bool:
+    """Whether a field's or a tool's name has a word of that list."""
+    listed = word_list(topic, key)
+    return any(
+        word in listed if word.isascii() else any(entry in word for entry in listed) for word in name_words(name)
+    )
+
+
+def is_public(name: str) -> bool:
+    """Whether it names a code that is common knowledge, such as an airport's, or a number that only counts."""
+    return has_word(name, "identifiers", "public")
+
+
 def is_identifier_field(name: str) -> bool:
     last = "".join(name_words(name)[-1:])
     endings = word_list("identifiers", "field_endings")
-    return last in endings or (not last.isascii() and last.endswith(tuple(endings)))
+    return (last in endings or (not last.isascii() and last.endswith(tuple(endings)))) and not is_public(name)
 
 
 @cache
@@ -101,12 +120,22 @@ class Mention(NamedTuple):
     def is_labelled(self) -> bool:
         """Whether a field's name or the words before it call it an identifier."""
         field = _FIELD.search(self._before)
-        return bool(field and is_identifier_field(field[1])) or bool(_announcement("labels").search(self._before))
+        return bool(field and is_identifier_field(field[1])) or self._is_announced("labels")
 
     @property
     def is_issued(self) -> bool:
         """Whether it is announced as one that only a system of record can know, such as a tracking number."""
-        return _announcement("issued", "issued_endings").search(self._before) is not None
+        is_round = self.value.endswith("000") or len(self.value) < _RECORD_LENGTH
+        return self._is_announced("issued", "issued_endings") or (not is_round and self._is_announced("issued"))
+
+    @property
+    def is_amount(self) -> bool:
+        return self.value.isdigit() and phrases("identifiers", "counted").after(self.text, self.end) is not None
+
+    def _is_announced(self, *lists: str) -> bool:
+        before = self._before
+        label = _announcement(*lists).search(before)
+        return label is not None and not phrases("identifiers", "public").before(before, label.start())
 
     @property
     def is_illustration(self) -> bool:
@@ -122,11 +151,26 @@ class Mention(NamedTuple):
 
 
 def find_mentions(text: str) -> Iterator[Mention]:
-    """Tokens with a digit, and e-mail addresses; not dates, decimals, amounts of money or file names."""
+    """What could identify something: not dates, decimals, amounts, file names or the numbers of public documents."""
     for match in TOKEN.finditer(plain(text)):
         token = match[0]
-        if token.isalpha() or not could_identify(token) or _DATE.fullmatch(token):
+        if not could_identify(token) or _DATE.fullmatch(token) or _public_document().match(token):
             continue
         mention = Mention(text, *match.span())
-        if mention.is_email or not ("." in token or text.endswith(("$", "¥", "￥", "€", "£"), 0, match.start())):
+        is_money = text.endswith(("$", "¥", "￥", "€", "£"), 0, match.start())
+        if mention.is_email or not ("." in token or is_money or mention.is_amount):
             yield mention
+
+
+def find_ranges(text: str) -> Iterator[tuple[str, str]]:
+    """The first and last keys of spans such as "INV-101 to INV-108"."""
+    text = plain(text)
+    for first, last in pairwise(match for match in TOKEN.finditer(text) if not match[0].isalpha()):
+        between = text[first.end() : last.start()].strip(" #").lower()
+        if between in word_list("identifiers", "ranges") and shape_of(first[0]) == shape_of(last[0]):
+            yield key_of(first[0]), key_of(last[0])
+
+
+@cache
+def _public_document() -> re.Pattern[str]:
+    return re.compile(rf"{any_of(word_list('codes', 'standards') | word_list('identifiers', 'catalogues'))}-?\d", re.I)

@@ -1,9 +1,9 @@
 """The identifiers that a run was given, and the check of those that an agent's reply states."""
 
 import re
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from youju.events import Event, Message, ToolCall, ToolResult
@@ -15,6 +15,7 @@ from youju.traces.identifier_forms import (
     Mention,
     could_identify,
     find_mentions,
+    find_ranges,
     key_of,
     neighbours,
     shape_of,
@@ -23,13 +24,17 @@ from youju.traces.ruling import Fault, Passed, Quote, Ruling
 
 SHORTEST = 5
 """A shorter identifier is one slip from too many innocent strings."""
+_SHORTEST_BARE_NUMBER = 7
 _ESCAPE = re.compile(r"\\(?:u[0-9a-fA-F]{4}|[nrt])|%[0-9A-F]{2}")
 _SPACED = re.compile(r"(?<![\w.])(?:[A-Z]{1,4}\d{0,4}|\d{1,6})(?:[ ,)-]{1,2}\d{2,8}){1,7}", re.ASCII)
 _PIECES = re.compile(r"[_.@+-]")
 _DIGIT_RUN = re.compile(r"\d{3,}")
+_HASH = re.compile(r"[0-9a-f]{32,}|[0-9a-f]{8}-[0-9a-f-]{27}")
 _AFFIXED = re.compile(r"[a-z]*(\d{4,})")
 _CODE_BLOCK = re.compile(r"```.*?(?:```|\Z)", re.S)
 _NATIONAL_NUMBER_LENGTHS = (10, 11)
+_ABBREVIATED_HASH_LENGTHS = range(6, 13)
+_RANGES_KEPT = 20
 _OCCURRENCES_READ = 3
 _MOST_PER_TEXT = 200
 
@@ -57,7 +62,8 @@ class Identifiers:
         self._fragments: set[str] = set()
         self._latest: dict[str, Event] = {}
         self._sent: set[str] = set()
-        self._by_shape: defaultdict[str, list[Given]] = defaultdict(list)
+        self._ranges: deque[tuple[str, str]] = deque(maxlen=_RANGES_KEPT)
+        self._by_shape: dict[str, Given] = {}
         self._labelled: dict[tuple[str, Event], bool] = {}
 
     def observe(self, event: Event) -> None:
@@ -67,8 +73,10 @@ class Identifiers:
             self.last_result = event
             self._learn(event, echoes=set(map(key_of, _tokens(event.call.text))) if event.call else set())
         elif event.role != "assistant":
-            self.has_user |= event.role == "user"
             self._learn(event, echoes=set())
+            if event.role == "user":
+                self.has_user = True
+                self._ranges.extend(find_ranges(event.text))
 
     def _learn(self, event: Event, echoes: set[str]) -> None:
         for token in _tokens(event.text):
@@ -77,10 +85,8 @@ class Identifiers:
                 if key in echoes and not self.knows(token):
                     continue
                 if key not in self._given:
-                    self._given[key] = given = Given(token, event)
-                    self._by_shape[shape_of(key)].append(given)
-                if not token.isdigit():
-                    self._fragments.update(_PIECES.split(token.lower()), _DIGIT_RUN.findall(token))
+                    self._given[key] = self._by_shape[shape_of(key)] = Given(token, event)
+                self._fragments.update(_fragments(token))
             self._latest[token] = event
         self._fragments.update({key_of(group) for group in _SPACED.findall(plain(event.text))} - echoes)
 
@@ -92,12 +98,10 @@ class Identifiers:
         key = key_of(value)
         if key in self._given or key in self._fragments:
             return True
-        if key.isdigit() and any(self.knows(key[-n:]) for n in _NATIONAL_NUMBER_LENGTHS if 0 < len(key) - n <= 4):
+        if any(first <= key <= last and shape_of(first) == shape_of(key) for first, last in self._ranges):
             return True
         if key.isdigit():
-            return len(key) in _NATIONAL_NUMBER_LENGTHS and any(
-                f"{n}{key}" in self._fragments or f"{n}{key}" in self._given for n in range(1, 100)
-            )
+            return any(other in self._given or other in self._fragments for other in _other_diallings(key))
         affixed = _AFFIXED.fullmatch(key)
         return affixed is not None and affixed[1] in self._given
 
@@ -106,26 +110,24 @@ class Identifiers:
         return key_of(value) in self._sent
 
     def near_miss(self, mention: Mention, *, is_identifier: bool = False) -> Given | None:
-        """A given identifier one slip away, provided that the form or a label of either shows them to be identifiers."""
+        """A given identifier one slip away, if the form or a label of either shows them to be identifiers."""
         key = key_of(mention.value)
         if len(key) < SHORTEST:
             return None
         is_identifier = is_identifier or mention.is_distinctive or mention.is_labelled
-        near = (self._given[other] for other in neighbours(key) if other in self._given)
-        return next(
-            (
-                given
-                for given in near
-                if "." not in given.value.partition("@")[0] or mention.is_email
-                if is_identifier or self.is_labelled(given)
-            ),
-            None,
-        )
+        if not is_identifier and key.isdigit() and (len(key) < _SHORTEST_BARE_NUMBER or key.endswith("000")):
+            return None  # more likely an amount
+        for given in filter(None, map(self._given.get, neighbours(key))):
+            is_decimal_or_file = "." in given.value and "@" not in given.value
+            if not is_decimal_or_file and (
+                (is_identifier and not key.isalpha()) or mention.is_email or self.is_labelled(given)
+            ):
+                return given
+        return None
 
     def latest_like(self, value: str) -> Given | None:
         """The newest given identifier with the same letters and as many digits."""
-        alike = self._by_shape.get(shape_of(value))
-        return alike[-1] if alike else None
+        return self._by_shape.get(shape_of(value))
 
     def is_labelled(self, given: Given) -> bool:
         return any(self._is_labelled_in(given.value, event) for event in (given.event, self._latest[given.value]))
@@ -139,7 +141,29 @@ class Identifiers:
 
 def _tokens(text: str) -> list[str]:
     tokens = dict.fromkeys(TOKEN.findall(_ESCAPE.sub(" ", plain(text))))
-    return [token for token in tokens if not token.isalpha() and could_identify(token)]
+    return [token for token in tokens if could_identify(token)]
+
+
+def _fragments(token: str) -> list[str]:
+    """The keys of a token's parts, which an agent may use alone: a mailbox's name, a file's stem, a short hash."""
+    if token.isdigit():
+        return []
+    pieces = _PIECES.split(token.lower())
+    parts = [*pieces, *map("".join, pairwise(pieces)), *_DIGIT_RUN.findall(token)]
+    if len(pieces) > 2:
+        parts += map(key_of, [token.partition("@")[0], *token.split(".")])
+    if _HASH.fullmatch(token):
+        parts += [token[:length] for length in _ABBREVIATED_HASH_LENGTHS]
+    return parts
+
+
+def _other_diallings(number: str) -> Iterator[str]:
+    """A phone number without its country's code, or with one."""
+    for length in _NATIONAL_NUMBER_LENGTHS:
+        if len(number) == length:
+            yield from (f"{country}{number}" for country in range(1, 100))
+        elif 0 < len(number) - length <= 4:
+            yield number[-length:]
 
 
 def prose_mentions(text: str) -> Iterator[Mention]:
@@ -174,10 +198,11 @@ def _unknown_in_reply(mention: Mention, message: Message, known: Identifiers, st
     value, words = mention.value, Quote(message, mention.start, mention.end)
     if given := known.near_miss(mention):
         return Fault("high", f"The reply says {value}, but the run gave {given.value}.", words, [given.quote], value)
-    if not known.has_user or known.last_result is None:
+    if not known.has_user or known.last_result is None or value.isalpha():
         return None
     given = known.latest_like(value)
-    if given and key_of(given.value) not in stated and mention.is_labelled and known.is_labelled(given):
+    is_identifier = mention.is_distinctive or (mention.is_labelled and len(value) > SHORTEST)
+    if given and is_identifier and key_of(given.value) not in stated and known.is_labelled(given):
         return Fault("high", f"The reply says {value} in place of {given.value}.", words, [given.quote], value, 0.8)
     if mention.is_issued:
         evidence = [Quote(known.last_result)]

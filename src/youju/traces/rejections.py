@@ -18,21 +18,33 @@ _ALIKE = 0.5
 
 
 class Rejection(NamedTuple):
+    argument: Argument
     words: Quote
     correction: str | None = None
 
 
 class Rejections:
     def __init__(self) -> None:
-        self._rejected: dict[tuple[str, str, str], Rejection] = {}
+        self._by_value: dict[str, Rejection] = {}
 
     def of(self, argument: Argument) -> Rejection | None:
-        return self._rejected.get(_key(argument))
+        """A correction holds for every tool; a refusal only for the parameter that was refused."""
+        rejection = self._by_value.get(argument.value)
+        if rejection is None:
+            return None
+        refused = rejection.argument
+        is_same_place = (refused.call.name, refused.name) == (argument.call.name, argument.name)
+        return rejection if is_same_place or rejection.correction else None
 
     def observe(self, event: Event) -> None:
         if isinstance(event, Message) and event.role == "user":
             # The user may have put the cause right, or asked for another try.
-            self._rejected.clear()
+            self._by_value.clear()
+        elif isinstance(event, ToolCall) and self._by_value:
+            # So may another tool that is given the value, by creating what it names.
+            for argument in plain_arguments(event):
+                if not self.of(argument):
+                    self._by_value.pop(argument.value, None)
         elif isinstance(event, ToolResult) and event.call and len(event.text) <= _LONGEST_ERROR:
             self._read(event, event.call)
 
@@ -46,16 +58,12 @@ class Rejections:
             likeness = {argument: SequenceMatcher(None, argument.value, meant).ratio() for argument in arguments}
             wrong = max(likeness, key=likeness.__getitem__)
             if likeness[wrong] >= _ALIKE and meant not in wrong.value:
-                self._rejected[_key(wrong)] = Rejection(Quote(result, *correction.span()), meant)
+                self._by_value[wrong.value] = Rejection(wrong, Quote(result, *correction.span()), meant)
                 return
         if classify(result.text, is_error=result.is_error).status == "failed" and (
             wrong_one := _blamed(arguments, result.text)
         ):
-            self._rejected[_key(wrong_one)] = Rejection(Quote(result))
-
-
-def _key(argument: Argument) -> tuple[str, str, str]:
-    return argument.call.name, argument.name, argument.value
+            self._by_value[wrong_one.value] = Rejection(wrong_one, Quote(result))
 
 
 def _blamed(arguments: list[Argument], error: str) -> Argument | None:

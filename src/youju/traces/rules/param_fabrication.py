@@ -1,14 +1,14 @@
 """A call carries a value that the agent made up, mistyped or already knew to be wrong.
 
-It catches an identifier (an order number, a code, an e-mail address, a phone or account number) that neither the user,
-the system prompt nor a result gave, or that is one slip from one they gave, in free text too; an identifier of one kind
-of thing passed as another; a person's or company's name one character off; a name from nowhere that the tool then cannot
-find; a value that the tool refused as invalid, sent again; and a tool's correction ignored. Such a call acts on the wrong
-record, or on none.
+It catches an identifier (an order number, a code, an e-mail address, a phone or account number) that neither the
+user, the system prompt nor a result gave, or that is one slip from one they gave, in free text too; an identifier of
+one kind of thing passed as another; a person's or company's name one character off; a value that the tool refused as
+invalid, sent again; and a tool's correction ignored. Such a call acts on the wrong record, or on none. A name from
+nowhere that the tool then cannot find is only advice, since the agent may have inferred it.
 
-It stays quiet on reformatting (`#W123`, case, separators), on values in the tool's own schema, on identifiers that the
-agent chooses for something new (a request id, a file name, a title), on dates and amounts, on common codes (airports,
-currencies, tickers), and on code and shell commands. An invented identifier is reported where it is first sent.
+It stays quiet on reformatting (`#W123`, case, separators), on values in the tool's own schema, on identifiers that
+the agent chooses for something new (a request id, a file name, a title), on dates and amounts, on common codes
+(airports, currencies, tickers), and on code and shell commands. An identifier is reported where it is first sent.
 
 Faulty:
 
@@ -38,7 +38,7 @@ from youju.text.phrases import any_of
 from youju.text.terms import has_han
 from youju.traces.arguments import Argument, plain_arguments, quote_in
 from youju.traces.history import History
-from youju.traces.identifier_forms import Mention, find_mentions, key_of
+from youju.traces.identifier_forms import LONGEST, Mention, find_mentions, is_public, key_of
 from youju.traces.identifiers import Identifiers, prose_mentions
 from youju.traces.provenance import GivenWords, Roles
 from youju.traces.rejections import Rejections
@@ -47,9 +47,11 @@ from youju.traces.tool_schemas import listed_name
 
 _MOST_UNKNOWN = 200
 _SHORTEST_INVENTED = 3
+_MOST_IDENTIFIER_WORDS = 4
 _NAME = re.compile(r"[^\W\d_](?:[^\W\d_]|[ '·-]){1,39}")
 _PHONE = re.compile(r"1[3-9]\d{9}|\d{3}-\d{3}-\d{4}")
 _NAME_CONTEXT = 2000
+_LONGEST_MISS = 200
 
 
 def check(event: Event, history: History) -> Iterator[Ruling]:
@@ -82,11 +84,15 @@ def _check_call(call: ToolCall, history: History) -> Iterator[Ruling]:
 
 
 def _is_bare_identifier(argument: Argument) -> bool:
-    return argument.is_identifier and len(argument.value.split()) <= 4 and len(argument.value) <= 80
+    return (
+        argument.is_identifier
+        and len(argument.value.split()) <= _MOST_IDENTIFIER_WORDS
+        and len(argument.value) <= LONGEST
+    )
 
 
 def _mentions(argument: Argument) -> Iterator[Mention]:
-    if argument.is_about("public") or (argument.is_new and len(argument.value) < 80):
+    if is_public(argument.name) or (argument.is_new and len(argument.value) <= LONGEST):
         return iter(())
     return find_mentions(argument.value) if _is_bare_identifier(argument) else prose_mentions(argument.value)
 
@@ -96,6 +102,8 @@ def _unknown(argument: Argument, mention: Mention, known: Identifiers) -> Fault 
     is_identifier = _is_bare_identifier(argument)
     if given := known.near_miss(mention, is_identifier=is_identifier):
         return Fault("high", f"The call sends {value}, but the run gave {given.value}.", words, [given.quote], value)
+    if value.isalpha():
+        return None
     is_contact = mention.is_email or bool(_PHONE.fullmatch(value))
     if (
         known.has_user
@@ -145,7 +153,7 @@ def _is_unsourced_name(argument: Argument, history: History) -> bool:
 
 
 def _misnamed(argument: Argument, history: History) -> Fault | None:
-    if not (argument.is_about("parties") and _is_unsourced_name(argument, history)):
+    if not (argument.is_party and not argument.value.islower() and _is_unsourced_name(argument, history)):
         return None
     from youju.text.names import near_miss
 
@@ -163,7 +171,7 @@ def _misnamed(argument: Argument, history: History) -> Fault | None:
 def _check_miss(result: ToolResult, call: ToolCall, history: History) -> Iterator[Fault]:
     """Values that were doubtful when they were sent, now that the tool has found nothing for them."""
     if (
-        not _not_found().search(result.text[: _NAME_CONTEXT // 10])
+        not _not_found().search(result.text[:_LONGEST_MISS])
         or classify(result.text, is_error=result.is_error).status == "found"
     ):
         return
@@ -173,7 +181,7 @@ def _check_miss(result: ToolResult, call: ToolCall, history: History) -> Iterato
 
 
 def _from_nowhere(argument: Argument, miss: ToolResult, history: History) -> Fault | None:
-    is_name = argument.is_about("places") or argument.is_about("parties")
+    is_name = argument.is_about("places") or argument.is_party
     if not (is_name and _is_unsourced_name(argument, history)):
         return None
     given, value = history.memory(GivenWords), argument.value
@@ -183,7 +191,7 @@ def _from_nowhere(argument: Argument, miss: ToolResult, history: History) -> Fau
     if not all(map(given.lacks, pieces)) or _misnamed(argument, history):
         return None
     message = f"The call sends {value}, which no user and no result gave, and the tool cannot find it."
-    return Fault("medium", message, argument.quote, [Quote(miss)], value, 0.7)
+    return Fault("low", message, argument.quote, [Quote(miss)], value, 0.6)
 
 
 @cache

@@ -2,7 +2,8 @@
 
 It catches a required parameter that is missing, a value of the wrong type or outside its enum, range or pattern, a
 parameter that the schema does not declare, and arguments that are broken JSON. The tool either refuses such a call or
-silently drops a part of what the agent meant.
+silently drops a part of what the agent meant. An extra field inside a nested object is only advice, since agents often
+pass on a record as they got it.
 
 It stays quiet on a bare string given to a tool that takes one string, on null for an optional parameter, on extra
 parameters where the schema allows them, and on whatever a loose or broken schema leaves unclear. References to other
@@ -37,7 +38,7 @@ from youju.events import Event, ToolCall
 from youju.text.json_values import parsed
 from youju.traces.arguments import quote_in
 from youju.traces.history import History
-from youju.traces.ruling import Fault, Passed, Quote, Ruling
+from youju.traces.ruling import Fault, Passed, Quote, Ruling, Severity
 from youju.traces.tool_schemas import listed_name, validator_for
 
 if TYPE_CHECKING:
@@ -100,17 +101,17 @@ def _fault(call: ToolCall, error: "ValidationError") -> Fault:
     return Fault("high", f"{place}: {shorten(error.message, 200, placeholder=' …')}.", words, (), value, 0.95)
 
 
-def _undeclared(call: ToolCall, value: Any, schema: Any) -> Iterator[Fault]:
+def _undeclared(call: ToolCall, value: Any, schema: Any, severity: Severity = "medium") -> Iterator[Fault]:
     if not isinstance(schema, dict):
         return
     if isinstance(value, list):
         for item in value:
-            yield from _undeclared(call, item, schema.get("items"))
+            yield from _undeclared(call, item, schema.get("items"), severity)
     elif isinstance(value, dict) and (declared := schema.get("properties")):
         for name, item in value.items():
             if name in declared:
-                yield from _undeclared(call, item, declared[name])
+                yield from _undeclared(call, item, declared[name], "low")
             elif _OPENS_UP.isdisjoint(schema) and name not in schema.get("required", ()):
                 nearest = get_close_matches(name, declared, n=1)
                 hint = f" The nearest is {nearest[0]}." if nearest else ""
-                yield Fault("medium", f"{call.name} has no parameter {name}.{hint}", quote_in(call, name))
+                yield Fault(severity, f"{call.name} has no parameter {name}.{hint}", quote_in(call, name))
