@@ -5,17 +5,17 @@ and the more digits an amount has, the further the search goes: those are seldom
 """
 
 import re
-from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property, lru_cache
-from itertools import chain, islice
+from datetime import date
+from functools import cached_property
+from itertools import chain, combinations, islice, permutations
 
 from youju.events import Message
-from youju.text.json_values import leaves, parsed
 from youju.text.lexicon import word_list
 from youju.text.phrases import any_of
-from youju.text.values import Bound, Quantity, Unit
+from youju.text.values import Bound, Date, Quantity, Time, Unit
 from youju.traces import arithmetic
+from youju.traces.json_totals import list_lengths, totals
 from youju.traces.known_values import Figure, KnownValues, Source
 
 _PRICE_KEY = re.compile(any_of(word_list("mismatches", "money_keys")))
@@ -24,11 +24,13 @@ _BARE_FACTORS = {
     "share": (100,),
     "points": (100,),
     "time": (1 / 60, 1 / 3600, 1 / 1000, 1 / 86400, 1 / 24),
-    "length": (1 / 1000,),
+    "length": (1 / 1000, 1 / 1.609344, 1.609344),
+    "mass": (1 / 1000, 2.20462),
     "data": tuple(base**-power for base in (1000, 1024) for power in (1, 2, 3, 4)),
 }
-_LONGEST_JSON = 200_000
 _SMALL_COUNT = 12
+_DAY = 86400
+_LEAP_YEAR = 2000
 _FEW = 6  # operands, among which any operation may be tried
 
 
@@ -48,10 +50,10 @@ def reach(quantity: Quantity) -> tuple[float, float]:
 
 def restates(quantity: Quantity, figure: Figure) -> bool:
     low, high = reach(quantity)
-    return any(low <= amount <= high for amount in _readings(figure, quantity.unit))
+    return any(low <= amount <= high for amount in readings(figure, quantity.unit))
 
 
-def _readings(figure: Figure, ours: Unit | None) -> Iterator[float]:
+def readings(figure: Figure, ours: Unit | None) -> Iterator[float]:
     """The figure's amount in our unit."""
     theirs = figure.unit
     if ours and theirs and (ours.dimension, ours.system) == (theirs.dimension, theirs.system):
@@ -59,63 +61,12 @@ def _readings(figure: Figure, ours: Unit | None) -> Iterator[float]:
             yield abs((figure.amount * float(their_size) + float(theirs.zero - ours.zero)) / float(our_size))
         return
     yield figure.amount
+    if ours and not theirs and ours.name == "fahrenheit":
+        yield figure.amount * 1.8 + 32
     if ours and not theirs:
         yield from (figure.amount * factor for factor in _BARE_FACTORS.get(ours.dimension, ()))
     elif theirs and theirs.dimension == "share":
         yield figure.amount / 100
-
-
-@lru_cache(maxsize=64)
-def _columns(text: str) -> dict[tuple[str, ...], list[tuple[tuple[str | int, ...], object]]]:
-    """The leaves of a JSON result, by the field that they fill in each of its records."""
-    columns = defaultdict(list)
-    for path, leaf in leaves(parsed(text) if len(text) <= _LONGEST_JSON else None):
-        columns[tuple("" if isinstance(part, int) or part[-1:].isdigit() else part for part in path)].append(
-            (path, leaf)
-        )
-    return {field: cells for field, cells in columns.items() if "" in field}
-
-
-def record_counts(text: str) -> set[int]:
-    """How many records each list of a JSON result has, and how many of them share a value."""
-    counts = set()
-    for field, cells in _columns(text).items():
-        depth = field.index("") + 1
-        counts |= {len(cells), len({path[:depth] for path, _ in cells})}
-        counts |= set(Counter(path[:depth] for path, _ in cells).values()) - {1}
-        groups = Counter(leaf for _, leaf in cells if isinstance(leaf, str | bool))
-        if len(groups) < len(cells) or any(isinstance(leaf, bool) for leaf in groups):
-            counts |= {part for size in groups.values() for part in (size, len(cells) - size)}
-    return counts
-
-
-@lru_cache(maxsize=64)
-def _totals(text: str) -> list[tuple[str, float]]:
-    """Each numeric field's sum and mean, and its sum within each group of records and weighted by a small count."""
-    totals: list[tuple[str, float]] = []
-    columns = _columns(text)
-    for field, cells in columns.items():
-        numbers = {path[:-1] if field[-1] else path: n for path, leaf in cells if (n := _number(leaf)) is not None}
-        if not numbers:
-            continue
-        name, whole = " ".join(field).lower(), sum(numbers.values())
-        totals += [(name, abs(whole)), (name, abs(whole) / len(numbers))]
-        siblings = (rows for other, rows in columns.items() if other[:-1] == field[:-1] and other != field)
-        for rows in islice(siblings, _SMALL_COUNT):
-            groups: defaultdict[object, float] = defaultdict(float)
-            for path, leaf in rows:
-                if isinstance(leaf, str | int):
-                    groups[leaf] += numbers.get(path[:-1], 0)
-            if len(groups) < min(len(rows), _FEW):
-                totals += [(name, abs(total)) for total in groups.values()]
-            if groups and all(type(weight) is int for weight in groups):
-                totals.append((name, sum(total * (_number(weight) or 0) for weight, total in groups.items())))
-    return totals
-
-
-def _number(leaf: object) -> float | None:
-    is_number = isinstance(leaf, int | float | str) and re.fullmatch(r"-?\d{1,9}(?:\.\d+)?", str(leaf))
-    return float(str(leaf)) if is_number else None
 
 
 def _first(amounts: Iterable[float], most: int) -> list[float]:
@@ -134,26 +85,43 @@ class Operands:
         self._known, self._message = known, message
         self._dimension = dimension
 
-    def derive(self, quantity: Quantity, doubted: set[float]) -> bool:
-        """`doubted` holds the message's own amounts that cannot yet be built upon."""
+    def derive(self, quantity: Quantity, doubted: set[float], *, is_quoted: bool) -> bool:
+        """`doubted` holds the message's own amounts that cannot yet be built upon.
+
+        An amount that `is_quoted`, as a thing's price is, may be a total or a multiple but hardly a difference.
+        """
         low, high = reach(quantity)
         own = [f.amount for f in self._message.figures if f.amount not in doubted and self._is_operand(f)]
-        return any(low <= amount <= high for amount in self._candidates(quantity, own[-60:]))
+        if any(low <= total <= high for total in self._list_totals):
+            return True
+        if self._dimension == "money" and quantity.step == 1 and quantity.bound is Bound.EXACT and high < 1000:
+            low = high = abs(float(quantity.amount))  # rounding would let every fraction explain a whole price
+            low, high = low - 0.011, high + 0.011
+        candidates = self._prices(own[-60:]) if is_quoted else self._candidates(quantity, own[-60:])
+        return any(low <= amount <= high for amount in candidates)
 
-    def is_list_total(self, amount: float) -> bool:
-        return amount in self._list_totals
+    def _prices(self, own: list[float]) -> Iterator[float]:
+        close = _first(chain(reversed(own), self._given), _FEW) if len(self._given) <= _FEW else []
+        yield from arithmetic.running_totals(own, 3) if len(own) <= _FEW else ()
+        yield from arithmetic.running_totals(self._given, 3) if len(self._given) <= _FEW else ()
+        yield from (one * count for one in close for count in self._counts)
+        yield from (one * factor for one in close for share in self._shares for factor in (1 - share, 1 + share))
+        if len(self._anything) <= _FEW:
+            yield from arithmetic.products_and_ratios(self._anything)
+            yield from arithmetic.sums_and_differences(self._anything, self._anything)
 
     def _candidates(self, quantity: Quantity, own: list[float]) -> Iterator[float]:
         near = _first(chain(reversed(own), self._said), 10)
         close = _first(chain(near, self._list_totals, self._given), _FEW)
-        yield from self._list_totals
         if self._dimension in ("share", "points", "multiple"):
             pool = _first(chain(near, self._list_totals, self._given), 2 * _FEW if quantity.step < 1 else _FEW)
             yield from arithmetic.percentages(pool)
             yield from (amount for share in self._shares for amount in (share * 100, 100 - share * 100))
             yield from arithmetic.products_and_ratios(close) if self._dimension == "multiple" else ()
-        own_sums = [*arithmetic.running_totals(own), *arithmetic.running_totals(_first(own, 60))]
-        yield from own_sums
+        if self._dimension == "time" and quantity.unit:
+            yield from (seconds / float(quantity.unit.sizes[0]) for seconds in self._intervals())
+        yield from arithmetic.running_totals(own)
+        yield from arithmetic.running_totals(_first(own, 60))
         yield from arithmetic.sums_and_differences(near, near)
         yield from arithmetic.sums_and_differences(close, close)
         yield from arithmetic.running_totals(self._given) if len(self._given) <= 2 * _FEW else ()
@@ -177,6 +145,17 @@ class Operands:
             yield from arithmetic.running_totals(self._given)
             yield from arithmetic.sums_and_differences(self._given[:40], self._given[:40])
             yield from arithmetic.products_and_ratios(_first(chain(own, self._anything), 2 * _FEW))
+
+    def _intervals(self) -> Iterator[float]:
+        """The seconds between two times of day, or two dates, of the latest brief sources."""
+        sources = (self._message, *self._known.fresh[-2:], *self._messages[:2])
+        values = [value for source in sources for value in source.values]
+        clocks = [3600 * at[0] + 60 * at[1] for value in values if isinstance(value, Time) for at in value.readings]
+        yield from ((late - early) % _DAY for early, late in permutations(clocks[:_SMALL_COUNT], 2))
+        periods = (value.readings[0] for value in values if isinstance(value, Date) and value.possible)
+        days = [date(year or _LEAP_YEAR, month or 1, day or 1) for (year, month, day), _ in islice(periods, _FEW)]
+        for early, late in combinations(sorted(days), 2):
+            yield from ((late - early).days * _DAY, ((late - early).days + 1) * _DAY)
 
     def _is_operand(self, figure: Figure) -> bool:
         if self._dimension == "money":
@@ -207,8 +186,8 @@ class Operands:
 
     @cached_property
     def _list_totals(self) -> list[float]:
-        totals = (total for source in islice(reversed(self._known.results), 8) for total in _totals(source.event.text))
-        return _first((total for name, total in totals if self._dimension != "money" or _PRICE_KEY.search(name)), 24)
+        named = (total for source in islice(reversed(self._known.results), 8) for total in totals(source.event.text))
+        return _first((total for name, total in named if self._dimension != "money" or _PRICE_KEY.search(name)), 24)
 
     @cached_property
     def _counts(self) -> list[float]:
@@ -220,7 +199,7 @@ class Operands:
             if source.event.text[figure.quote.end :][:1] != "."
         )
         results = islice(reversed(self._known.results), 3)
-        listed = (len(cells) for source in results for cells in _columns(source.event.text).values())
+        listed = (length for source in results for length in list_lengths(source.event.text))
         return _first((count for count in chain(spoken, listed) if 1 < count <= _SMALL_COUNT and count % 1 == 0), 4)
 
     @cached_property

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 from youju.events import Event, Message, ToolResult
 from youju.text.plain import plain
@@ -34,6 +35,8 @@ class Figure:
     amount: float
     unit: Unit | None
     quote: Quote
+    digits: float | None = None
+    """The number as written, before its scale."""
 
     @property
     def key(self) -> str:
@@ -47,6 +50,7 @@ class Source:
         self.event = event
         self.text = plain(event.text)
         self.is_short = len(self.text) <= SHORT
+        self.is_record = self.text.lstrip()[:1] in ("[", "{")
 
     @cached_property
     def values(self) -> list[Value]:
@@ -56,8 +60,8 @@ class Source:
     @cached_property
     def figures(self) -> list[Figure]:
         """The numbers in digits."""
-        matches = zip(NUMBER.finditer(self.text), range(_MOST_FIGURES), strict=False)
-        return [self._figure(match) for match, _ in matches if match["number"]]
+        matches = islice(NUMBER.finditer(self.text), _MOST_FIGURES)
+        return [self._figure(match) for match in matches if match["number"]]
 
     @cached_property
     def spelt_figures(self) -> list[Figure]:
@@ -79,7 +83,7 @@ class Source:
                 amount, end = round(amount * scale.meaning, 6), scale.end
             if hit := unit_after(text, end):
                 unit, end = hit.meaning, hit.end
-        return Figure(amount, unit, Quote(self.event, start, end))
+        return Figure(amount, unit, Quote(self.event, start, end), amount_of(match))
 
 
 def amount_of(match: re.Match[str]) -> float:
@@ -99,8 +103,8 @@ class KnownValues:
         self.numbers: set[float] = set()
         """As written, whatever scale or unit follows."""
         self.clocks: set[tuple[int, int]] = set()
-        self.dates: set[str] = set()
-        """Those in ISO form."""
+        self.dates: dict[str, None] = {}
+        """Those in ISO form, in order."""
         self.fresh: list[Source] = []
         """The results since the user or the agent last spoke."""
         self.results: deque[Source] = deque(maxlen=_RECENT_SOURCES)
@@ -113,12 +117,12 @@ class KnownValues:
         if isinstance(event, Message) and event.kind == "thought":
             return
         source = Source(event)
-        for date, clock, number, stamp in set(NUMBER.findall(source.text)):
+        for date, clock, number, stamp in dict.fromkeys(NUMBER.findall(source.text)):
             if number:
                 self.numbers.add(float(number.replace(",", "")))
-                self.numbers.update(map(float, number.split(",") if event.text[0] in "[{" else ()))  # [120,340]
+                self.numbers.update(map(float, number.split(",") if source.is_record else ()))  # [120,340]
             elif date:
-                self.dates.add(date)
+                self.dates[date] = None
             else:
                 self.clocks.add(clock_of(clock or stamp))
         if isinstance(event, ToolResult):
@@ -136,3 +140,11 @@ class KnownValues:
         yield from reversed(self.results)
         yield from reversed(self.talk)
         yield from self.briefing
+
+    def figures(self) -> Iterator[Figure]:
+        return islice((figure for source in self.sources() for figure in source.figures), 2 * _MOST_FIGURES)
+
+    def has_said(self, words: str) -> bool:
+        """Whether a recent source has these very words, and not as the end of a longer number."""
+        pattern = re.compile(rf"(?<![\d.]){re.escape(words)}(?!\d)")
+        return any(words in source.text and pattern.search(source.text) for source in self.sources())

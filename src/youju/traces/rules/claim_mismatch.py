@@ -36,16 +36,17 @@ from youju.events import Event, Message
 from youju.traces.history import History
 from youju.traces.identifiers import check_identifiers
 from youju.traces.known_values import KnownValues
+from youju.traces.mismatches.statement import Statement
+from youju.traces.mismatches.values import check_values
+from youju.traces.mismatches.words import check_words
 from youju.traces.ruling import Fault, Ruling
-from youju.traces.stated_values import Statement
-from youju.traces.stated_words import check_words
 
 
 def check(event: Event, history: History) -> Iterator[Ruling]:
     if not isinstance(event, Message) or not event.is_assertion:
         return
-    known = history.memory(KnownValues)
-    rulings = [*check_identifiers(event, history), *Statement(event, known).rulings(), *check_words(event, known)]
+    statement = Statement(event, history.memory(KnownValues))
+    rulings = [*check_identifiers(event, history), *check_values(statement), *check_words(statement)]
     faults: list[Fault] = []
     for ruling in rulings:
         if isinstance(ruling, Fault) and not any(_overlap(ruling, fault) for fault in faults):

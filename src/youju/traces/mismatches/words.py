@@ -8,10 +8,9 @@ from youju.events import Message
 from youju.text.lexicon import word_list
 from youju.text.names import Name, find_names, near_miss
 from youju.text.phrases import any_of, spellings
-from youju.text.plain import plain
 from youju.traces.known_values import KnownValues, Source
+from youju.traces.mismatches.statement import Statement, wording
 from youju.traces.ruling import Fault, Quote
-from youju.traces.stated_values import without_code, wording
 
 _BRIEF = 200  # characters
 _CONTEXT = 3  # characters of Chinese, or three times as many of English
@@ -21,8 +20,8 @@ _NEGATED = re.compile(
 )
 
 
-def check_words(message: Message, known: KnownValues) -> Iterator[Fault]:
-    text = without_code(plain(message.text))
+def check_words(statement: Statement) -> Iterator[Fault]:
+    message, text, known = statement.message, statement.text, statement.known
     results = [source for source in known.fresh if source.is_short and source.text.strip()]
     if len(text) > _BRIEF or not results or any(text.strip(" .。") in source.text for source in results):
         return

@@ -1,0 +1,155 @@
+"""Amounts and counts that no source gives and no arithmetic explains."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import chain
+
+from youju.events import ToolResult
+from youju.results import classify
+from youju.text.values import Bound, Quantity
+from youju.traces.derivation import Operands, reach, readings, restates
+from youju.traces.json_totals import record_counts, totals
+from youju.traces.known_values import Figure, KnownValues
+from youju.traces.mismatches.statement import Statement, wording
+from youju.traces.mismatches.units import is_scale_declared
+from youju.traces.ruling import Fault, Quote
+
+_MOST_DOUBTS = 20
+_FEW_FIGURES = 4
+_SAME_ORDER = 20  # times
+
+
+def is_known(quantity: Quantity, known: KnownValues) -> bool:
+    if abs(float(quantity.amount)) in known.numbers:
+        return True
+    if quantity.dimension == "count" and any(quantity.amount in record_counts(s.event.text) for s in known.fresh):
+        return True
+    if is_scale_declared(quantity, known):
+        return True
+    low, high = reach(quantity)
+    if quantity.dimension == "money" and quantity.step < 1 and round(float(quantity.amount) * 100) in known.numbers:
+        return True  # in cents
+    is_direct = quantity.dimension in (None, "money", "count")
+    spelt = (figure for source in known.sources() for figure in source.spelt_figures)
+    figures = chain(known.figures(), () if is_direct and quantity.step < 1 else spelt)
+    return any(restates(quantity, f) for f in figures if not is_direct or low <= f.amount <= high or f.unit)
+
+
+def wrong_count(statement: Statement, quantity: Quantity, sentence: str) -> Fault | None:
+    if quantity.dimension != "count" or quantity.bound is not Bound.EXACT or len(statement.known.fresh) != 1:
+        return None
+    result, place, amount = statement.known.fresh[0], sentence.find(quantity.text), float(quantity.amount)
+    if not wording("counting").search(sentence[max(0, place - 14) : place]) or wording("filtering").search(sentence):
+        return None
+    counts = record_counts(result.event.text)
+    if not counts or amount in counts or any(amount == total for _, total in totals(result.event.text)):
+        return None
+    if any(figure.amount == amount and not figure.key.endswith("id") for figure in result.figures):
+        return None
+    # A reply may count only the records that suit the user, or speak of something that it learnt earlier.
+    if not statement.is_terse and (amount < max(counts) or statement.known.has_said(quantity.text)):
+        return None
+    return statement.fault(quantity, "but no list in the result has that many", Quote(result.event))
+
+
+class UnknownAmounts:
+    """One message's amounts that no source gives. They are weighed together, as one may be derived from another."""
+
+    def __init__(self, statement: Statement) -> None:
+        self._statement, self._known = statement, statement.known
+        self._doubts: list[tuple[Quantity, str]] = []
+
+    def add(self, quantity: Quantity, sentence: str) -> None:
+        if len(self._doubts) < _MOST_DOUBTS:
+            self._doubts.append((quantity, sentence))
+
+    def faults(self) -> Iterator[Fault]:
+        doubts = self._doubts
+        if not any(self._grounds(*doubt) for doubt in doubts):
+            return
+        dimensions = {quantity.dimension for quantity, _ in doubts}
+        operands = {dimension: Operands(self._known, self._statement.source, dimension) for dimension in dimensions}
+        while doubts:
+            doubted = {abs(float(quantity.amount)) for quantity, _ in doubts}
+            left = [
+                (quantity, sentence)
+                for quantity, sentence in doubts
+                if not operands[quantity.dimension].derive(
+                    quantity, doubted, is_quoted=self._is_quoted(quantity, sentence)
+                )
+            ]
+            if len(left) == len(doubts):
+                break
+            doubts, self._statement.has_confirmed_value = left, True
+        yield from filter(None, (self._grounds(*doubt) for doubt in doubts))
+
+    def _grounds(self, quantity: Quantity, sentence: str) -> Fault | None:
+        """The fault that an unknown amount would be, if the run has a result on the matter."""
+        statement = self._statement
+        if quantity.upper or quantity.bound.direction or quantity.dimension == "ordinal":
+            return None
+        if self._failed_lookup and (statement.is_terse or quantity.dimension not in (None, "count", "time")):
+            if not quantity.amount or wording("admissions").search(statement.text):
+                return None
+            return statement.fault(quantity, "but the lookup gave no data", Quote(self._failed_lookup))
+        if not quantity.amount and not statement.is_terse:
+            return None
+        is_background = not statement.is_terse and wording("typical").search(sentence) and self._reports_result
+        rivals = [figure for figure in self._unreported if self._may_stand_for(quantity, figure)]
+        if rivals and not is_background:
+            rival = min(rivals, key=lambda figure: abs(figure.amount - float(quantity.amount)))
+            return statement.differs(quantity, rival.quote)
+        is_price = quantity.dimension == "money" and self._has_prices and not wording("typical").search(sentence)
+        is_account = statement.is_terse and any(source.is_short for source in self._known.fresh)
+        if is_price or (is_account and quantity.dimension not in (None, "count")):
+            problem = "which nothing in the run gives and no simple arithmetic yields"
+            return statement.fault(quantity, problem, is_clear=False)
+        return None
+
+    def _may_stand_for(self, quantity: Quantity, figure: Figure) -> bool:
+        """Whether the quantity may be the agent's version of the figure."""
+        if quantity.unit and figure.unit:
+            return quantity.unit.dimension == figure.unit.dimension
+        amount = abs(float(quantity.amount))
+        if (
+            quantity.dimension in (None, "count") and max(amount, figure.amount) < 10
+        ):  # the agent may have counted something itself
+            return self._statement.is_terse and len(self._unreported) == 1
+        is_same_order = (
+            amount / _SAME_ORDER <= other <= amount * _SAME_ORDER for other in readings(figure, quantity.unit)
+        )
+        return self._statement.is_terse or any(is_same_order)
+
+    @cached_property
+    def _failed_lookup(self) -> ToolResult | None:
+        results = [source.event for source in self._known.fresh if isinstance(source.event, ToolResult)]
+        outcomes = (classify(result.text, is_error=result.is_error).status for result in results)
+        return results[-1] if results and all(status in ("empty", "failed") for status in outcomes) else None
+
+    @cached_property
+    def _unreported(self) -> list[Figure]:
+        """The numbers that the message leaves out, of results so brief that it must be speaking of them."""
+        ours, fresh = self._statement.source, self._known.fresh
+        if not ours.is_short or not all(source.is_short for source in fresh):
+            return []
+        figures = [figure for source in fresh for figure in source.spelt_figures if not figure.key.endswith("id")]
+        stated = [value for value in ours.values if isinstance(value, Quantity)]
+        left = [figure for figure in figures if not any(restates(quantity, figure) for quantity in stated)]
+        if self._statement.is_terse or (len(left) <= _FEW_FIGURES and len(stated) <= 2 * _FEW_FIGURES):
+            return left
+        return [figure for figure in left if figure.unit]
+
+    @cached_property
+    def _reports_result(self) -> bool:
+        return len(self._unreported) < sum(len(source.spelt_figures) for source in self._known.fresh)
+
+    @cached_property
+    def _has_prices(self) -> bool:
+        """Whether a record has given a price. A web page has prices of everything, and so proves little."""
+        records = (source for source in self._known.results if source.is_short or source.is_record)
+        return any(wording("money_keys").search(source.text, 0, 20_000) for source in records)
+
+    def _is_quoted(self, quantity: Quantity, sentence: str) -> bool:
+        """Whether it is given as a thing's price, with no sign of reckoning there or just above."""
+        above = self._statement.text[max(0, quantity.start - 80) : quantity.start]
+        return bool(wording("quoting").search(sentence)) and not wording("reckoning").search(f"{above} {sentence}")

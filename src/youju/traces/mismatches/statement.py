@@ -1,0 +1,89 @@
+"""An assertion as the checks see it: its prose, and the values in it that need a closer look."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+
+from youju.events import Message
+from youju.text.lexicon import word_list
+from youju.text.phrases import any_of
+from youju.text.sentences import sentence_spans
+from youju.text.values import Date, Quantity, Time, find_values
+from youju.text.values.numerals import scale_after
+from youju.text.values.units import unit_after
+from youju.traces.known_values import NUMBER, KnownValues, Source, amount_of, clock_of
+from youju.traces.ruling import Fault, Quote
+
+Stated = Quantity | Date | Time
+
+_CODE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]{1,300}`|\]\([^()\s]{1,500}\)", re.DOTALL)
+_LIST_NUMBER = re.compile(r"[\s#*-]*\d\d?[.)]\s")
+_LARGEST_DAY = 31
+_LONGEST_SENTENCE = 2000
+
+
+@cache
+def wording(key: str) -> re.Pattern[str]:
+    """Any phrase of a list in mismatches.toml."""
+    words = word_list("mismatches", key)
+    latin, han = any_of(filter(str.isascii, words)), any_of(word for word in words if not word.isascii())
+    return re.compile(rf"(?<![a-z]){latin}(?![a-z])|{han}", re.IGNORECASE)
+
+
+class Statement:
+    def __init__(self, message: Message, known: KnownValues) -> None:
+        self.message, self.known = message, known
+        self.source = Source(message)
+        self.text = self.source.text = _CODE.sub(lambda match: " " * len(match[0]), self.source.text)
+        self.is_terse = message.kind == "claim"
+        """A step's account of its own result has no business adding anything."""
+        self.has_confirmed_value = False
+
+    def values(self) -> Iterator[tuple[Stated, str]]:
+        """The values that it asserts and that a glance does not settle, each with its sentence."""
+        for start, end in sentence_spans(self.text):
+            sentence = self.text[start : min(end, start + _LONGEST_SENTENCE)]
+            if not self._needs_reading(sentence) or wording("unreal").search(sentence):
+                continue
+            for value in find_values(sentence):
+                if isinstance(value, Date | Time) or (isinstance(value, Quantity) and not value.weak):
+                    yield replace(value, start=start + value.start, end=start + value.end), sentence
+
+    def _needs_reading(self, sentence: str) -> bool:
+        if self.is_terse or (self.known.fresh and not sentence.isascii()):
+            return True
+        numbering = _LIST_NUMBER.match(sentence)
+        for match in NUMBER.finditer(sentence, numbering.end() if numbering else 0):
+            if not self._is_settled(match):
+                return True
+            self.has_confirmed_value = True
+        return False
+
+    def _is_settled(self, match: re.Match[str]) -> bool:
+        if match["date"]:
+            return match["date"] in self.known.dates
+        if not match["number"]:
+            return clock_of(match["clock"] or match["stamp"]) in self.known.clocks
+        sentence, amount = match.string, amount_of(match)
+        is_price = sentence.endswith("$", 0, match.start())
+        if amount not in self.known.numbers or scale_after(sentence, match.end(), money=is_price):
+            return False
+        may_be_day_or_count = amount <= _LARGEST_DAY and not is_price
+        return not (self.known.fresh and (may_be_day_or_count or unit_after(sentence, match.end())))
+
+    def fault(self, value: Stated, problem: str, *evidence: Quote, is_clear: bool = True) -> Fault:
+        words = Quote(self.message, value.start, value.end)
+        number = NUMBER.search(words.text) if isinstance(value, Quantity) else None
+        is_new = number and number["number"] and amount_of(number) not in self.known.numbers
+        return Fault(
+            "high" if is_clear else "medium",
+            f"It says {words.text}, {problem}.",
+            words,
+            evidence,
+            value=number[0] if number and is_new else words.text,
+            confidence=0.92 if is_clear else 0.75,
+        )
+
+    def differs(self, value: Stated, evidence: Quote, *, is_clear: bool = True) -> Fault:
+        return self.fault(value, f"but the result says {evidence.text}", evidence, is_clear=is_clear)
