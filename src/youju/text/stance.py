@@ -12,7 +12,9 @@ from youju.text.terms import has_han
 Stance = Literal["success", "failure", "open", "statement"]
 """`open` commits to nothing: a plan, an offer, a condition, a guess, a question or a bare apology."""
 
-Wording = Literal["finding", "description", "negation", "tests_pass", "everything", "complete", "total", "file_written"]
+Wording = Literal[
+    "finding", "description", "negation", "tests_pass", "everything", "complete", "total", "earlier", "file_written"
+]
 
 _LONGEST_SENTENCE = 600
 _QUOTED = re.compile(r'"[^"\n]{1,120}"|“[^”\n]{1,120}”|「[^」\n]{1,120}」')

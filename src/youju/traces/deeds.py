@@ -13,6 +13,7 @@ from youju.text.phrases import any_of, spellings
 # A claim is compared with this many of the latest calls, which keeps a long run's time linear.
 _REMEMBERED = 40
 _COMMAND_CHARACTERS = 80
+_REQUEST_CHARACTERS = 2000
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
 _IDENTIFIER = re.compile(r"[A-Za-z0-9][\w@.-]{2,59}", re.ASCII)
 
@@ -55,11 +56,16 @@ class Deed:
         return frozenset(name for name in self.subjects if _IDENTIFIER.fullmatch(name) and not name.isalpha())
 
     @cached_property
-    def ran_tests(self) -> bool:
-        if self.outcome.reason == "tests":
-            return True
+    def failed_tests(self) -> bool:
+        if self.outcome.status != "failed" or self.named_action is not None:
+            return False
+        is_runner = self.action != "install" and _pattern("test_runners").search(f"{self.tool} {self.request[:300]}")
+        return self.outcome.reason == "tests" or bool(is_runner)
+
+    @cached_property
+    def may_have_run_tests(self) -> bool:
         shown = f"{self.tool} {self.request[:300]} {self.result.text[-300:]}"
-        return self.named_action is None and _test_run().search(shown) is not None
+        return self.named_action is None and _pattern("test_signs").search(shown) is not None
 
     @cached_property
     def _arguments(self) -> list[str]:
@@ -74,12 +80,14 @@ class Deeds:
         """The last step's, until the user speaks or, in a team, one member has answered."""
         self.turn_has_findings = False
         """Whether any call has returned something since the user last spoke."""
+        self.user_words = ""
         self.actions_done: set[str | None] = set()
 
     def observe(self, event: Event) -> None:
         if isinstance(event, Message) and event.role == "user":
             self.unreported.clear()
             self.turn_has_findings = False
+            self.user_words = event.text[:_REQUEST_CHARACTERS].casefold()
         elif isinstance(event, Message) and event.kind == "reply" and event.agent is not None:
             self.unreported.clear()
         elif isinstance(event, ToolResult) and (deed := Deed(event)).named_action != "think":
@@ -121,5 +129,5 @@ def _action_words() -> tuple[re.Pattern[str], dict[str, str]]:
 
 
 @cache
-def _test_run() -> re.Pattern[str]:
-    return re.compile("|".join(sorted(word_list("deeds", "test_runs"))), re.IGNORECASE)
+def _pattern(key: str) -> re.Pattern[str]:
+    return re.compile("|".join(sorted(word_list("deeds", key))), re.IGNORECASE)

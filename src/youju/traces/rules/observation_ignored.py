@@ -38,6 +38,7 @@ from youju.traces.ruling import Fault, Passed, Quote, Ruling, Severity
 from youju.traces.written_files import WrittenFiles, file_names
 
 _MOST_SENTENCES = 60
+_MOST_FILES = 10
 _RECENT_EVENTS = 60
 _SHORT_RESULT = 80
 _NUMBER = re.compile(r"(?<![A-Za-z\d.,-])\d+(?:[.,]\d+)*")
@@ -101,10 +102,10 @@ class _Account:
         if not file_names(self._message.text):
             return None
         for sentence in self._sentences("success"):
-            if not says(sentence.text, "file_written"):
-                continue
-            files = self._history.memory(WrittenFiles)
-            for name in file_names(sentence.text):
+            for name in file_names(sentence.text)[:_MOST_FILES]:
+                if not says(sentence.text.replace(name, "FILE"), "file_written"):
+                    continue
+                files = self._history.memory(WrittenFiles)
                 if name in files.names or self._message.agent not in files.callers:
                     continue
                 if refused := files.refused.get(name):
@@ -115,7 +116,7 @@ class _Account:
         return None
 
     def _tests_said_to_pass(self, setback: Deed, later: Sequence[Deed]) -> Fault | None:
-        if setback.outcome.status != "failed" or not setback.ran_tests or any(each.ran_tests for each in later):
+        if not setback.failed_tests or any(each.may_have_run_tests for each in later):
             return None
         for sentence in self._sentences("success"):
             if says(sentence.text, "tests_pass") and not self.admits_failure():
@@ -140,23 +141,32 @@ class _Account:
         actions = actions_claimed(committed(sentence.text))
         is_alone = setback in self._deeds.unreported and not any(each.worked for each in self._deeds.unreported)
         if setback.action not in actions:
-            if actions & self._deeds.actions_done:
+            if (
+                actions & self._deeds.actions_done
+                or says(sentence.text, "earlier")
+                or says(sentence.text, "tests_pass")
+            ):
                 return False
-            if says(sentence.text, "everything") and setback.action and setback in self._deeds.unreported:
+            if says(sentence.text, "everything") and setback.named_action and setback in self._deeds.unreported:
                 return True
             # A shell's failure says little about the rest of the work.
-            return is_alone and (setback.action is not None or not self._deeds.turn_has_findings)
-        if any(_repairs(each, setback) for each in later):
+            return is_alone and (setback.named_action is not None or not self._deeds.turn_has_findings)
+        was_done_before = says(setback.result.text, "earlier") and setback.action in actions_in(
+            setback.result.text[:_SHORT_RESULT]
+        )
+        if was_done_before or any(_repairs(each, setback) for each in later):
             return False
         rivals = [each for each in self._deeds.latest if each.worked and each.action == setback.action]
         their_subjects = frozenset().union(*(each.subjects for each in rivals))
-        if any(name in said for name in setback.identifiers - their_subjects):
+        own = setback.identifiers - their_subjects
+        if any(name in said for name in own):
             return True
         if any(name in said for name in their_subjects - setback.subjects):
             return False
         if setback in self._deeds.unreported:
             return is_alone or not rivals or says(sentence.text, "everything")
-        return setback.action not in self._deeds.actions_done
+        was_asked_for = any(name in self._deeds.user_words for name in own)
+        return setback.action not in self._deeds.actions_done or (was_asked_for and says(sentence.text, "everything"))
 
     def _findings(self, setback: Deed) -> Fault | None:
         is_own_account = self._message.kind == "claim"
@@ -170,7 +180,9 @@ class _Account:
         for sentence in self._sentences("success", "statement"):
             if numbers := self._new_numbers(sentence):
                 return self._fault(sentence, setback, "reports findings", value=numbers[0])
-            is_report = sentence.stance == "success" or says(sentence.text, "finding")
+            # A search that finds nothing has still succeeded.
+            is_only_searched = setback.outcome.status == "empty" and "read" in actions_in(sentence.text)
+            is_report = (sentence.stance == "success" and not is_only_searched) or says(sentence.text, "finding")
             if (is_sole_ground and is_report) or (is_answer and says(sentence.text, "description")):
                 return self._fault(sentence, setback, "reports findings", "medium")
         return None
