@@ -151,9 +151,8 @@ class _Account:
                 return True
             # A shell's failure says little about the rest of the work.
             return is_alone and (setback.named_action is not None or not self._deeds.turn_has_findings)
-        was_done_before = says(setback.result.text, "earlier") and setback.action in actions_in(
-            setback.result.text[:_SHORT_RESULT]
-        )
+        refusal = setback.result.text[:_SHORT_RESULT]
+        was_done_before = says(refusal, "earlier") and setback.action in actions_in(refusal)
         if was_done_before or any(_repairs(each, setback) for each in later):
             return False
         rivals = [each for each in self._deeds.latest if each.worked and each.action == setback.action]
