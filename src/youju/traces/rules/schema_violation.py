@@ -58,7 +58,9 @@ def check(event: Event, history: History) -> Iterator[Ruling]:
     if isinstance(arguments, str) and _OPENS_AS_JSON.match(arguments) and parsed(arguments) is None:
         yield Fault("high", f"The arguments of {event.name} are broken JSON.", Quote(event))
     elif schema and (faults := _faults(event, arguments, schema)) is not None:
-        yield from faults or [Passed(f"The arguments fit the schema of {event.name}.")]
+        yield from faults
+        if not faults:
+            yield Passed(f"The arguments fit the schema of {event.name}.")
 
 
 def _faults(call: ToolCall, arguments: Any, schema: Mapping[str, Any]) -> list[Fault] | None:
