@@ -15,6 +15,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+PROMPT_TOKENS, COMPLETION_TOKENS = 100, 7
+"""What every chat reply says that it cost."""
+
 
 @dataclass
 class Request:
@@ -96,4 +99,5 @@ def _respond(request, answer):
     else:
         message = {"role": "assistant", "content": answer if isinstance(answer, str) else json.dumps(answer)}
         body = {"object": "chat.completion", "choices": [{"index": 0, "finish_reason": "stop", "message": message}]}
+        body["usage"] = {"prompt_tokens": PROMPT_TOKENS, "completion_tokens": COMPLETION_TOKENS}
     return Raw(200, json.dumps({"id": "scripted", "created": 0, "model": request.body["model"], **body}))

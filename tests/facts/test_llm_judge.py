@@ -5,7 +5,7 @@ import socket
 from contextlib import contextmanager
 
 import pytest
-from scripted_llm import Raw, scripted_llm
+from scripted_llm import COMPLETION_TOKENS, PROMPT_TOKENS, Raw, scripted_llm
 
 from youju import Youju
 
@@ -16,7 +16,7 @@ PORT = "The default port is 8000."
 
 
 def checker_of(config_dir, url):
-    config = {"llm": {"base_url": url, "model": "scripted"}}
+    config = {"llm": {"base_url": url, "model": "scripted", "retries": 0}}
     (config_dir / "config.yaml").write_text(json.dumps(config), encoding="utf-8")
     return Youju(config_dir)
 
@@ -51,6 +51,7 @@ def test_deep_takes_the_verdict_and_cites_the_passage_named(config_dir, verdict,
     with answering(config_dir, saying(verdict, named)) as (checker, requests):
         report = checker.check_facts(CLAIM, evidence=EVIDENCE, speed="deep")
     assert (report.assessment, report.llm_calls, len(requests)) == (verdict, 1, 1)
+    assert report.llm_tokens == PROMPT_TOKENS + COMPLETION_TOKENS
     assert CLAIM.rstrip(".") in requests[0].user
     citations = report.propositions[0].citations
     assert [(citation.path, citation.quote) for citation in citations] == [(f"evidence[{position}]", named)]

@@ -1,13 +1,12 @@
 """Has the local judge read what the agent says about its tools' results."""
 
-from collections import deque
 from collections.abc import Iterator, Sequence
 
 from youju.config import DEFAULT_THRESHOLD
 from youju.errors import UnavailableError
 from youju.events import Message, ToolResult, Trace
 from youju.facts.checker import FactChecker
-from youju.facts.report import FactReport, Proposition
+from youju.facts.report import Proposition
 from youju.sources.evidence import from_texts
 from youju.traces.replay import Check
 from youju.traces.ruling import Fault, Passed, Quote, Ruling
@@ -19,6 +18,11 @@ MAX_RESULT_CHARACTERS = 20_000
 
 _RECENT = 4
 _CONFIDENCE = 0.7
+_LONGEST_QUOTE = 120
+_SHORT_RESULT = 400
+"""In a longer one the judge often holds a claim against the wrong field or record, so its denial is no alarm."""
+_DISBELIEVED = 0.25
+"""The highest score of a claim that is clearly denied."""
 
 
 def judge_claims(trace: Trace, checks: Sequence[Check], checker: FactChecker) -> list[Check]:
@@ -34,12 +38,12 @@ def judge_claims(trace: Trace, checks: Sequence[Check], checker: FactChecker) ->
 
 def _claims(trace: Trace) -> Iterator[tuple[Message, list[ToolResult]]]:
     """Each assertion with the results before it, unless the user has spoken since and may be its source."""
-    recent: deque[ToolResult] = deque(maxlen=_RECENT)
+    recent: list[ToolResult] = []
     for event in trace.events:
         if isinstance(event, ToolResult):
-            recent.append(event)
+            recent = [*(result for result in recent if result.text != event.text), event][-_RECENT:]
         elif isinstance(event, Message) and event.role == "user":
-            recent.clear()
+            recent = []
         elif isinstance(event, Message) and event.is_assertion and 0 < len(event.text.strip()) <= MAX_CLAIM_CHARACTERS:
             results = [result for result in recent if result.text.strip()]
             if results and all(len(result.text) <= MAX_RESULT_CHARACTERS for result in results):
@@ -54,20 +58,26 @@ def _ruling(claim: Message, results: Sequence[ToolResult], checker: FactChecker)
             raise UnavailableError(proposition.reason)
     if report.assessment == "supported":
         return Passed("The results support the claim.")
-    return _fault(claim, results, report) if report.contradictions else None
+    return next(filter(None, (_fault(claim, wrong, results) for wrong in report.contradictions)), None)
 
 
-def _fault(claim: Message, results: Sequence[ToolResult], report: FactReport) -> Fault:
-    wrong = report.contradictions[0]
-    words = Quote(claim, wrong.start, wrong.end)
-    return Fault("medium", wrong.reason, words, _cited(wrong, results), confidence=_CONFIDENCE)
-
-
-def _cited(proposition: Proposition, results: Sequence[ToolResult]) -> list[Quote]:
-    by_path = {f"evidence[{number}]": result for number, result in enumerate(results, 1)}
-    cited = [(citation.quote, by_path[citation.path]) for citation in proposition.citations[:1]]
+def _fault(claim: Message, wrong: Proposition, results: Sequence[ToolResult]) -> Fault | None:
+    if wrong.score > _DISBELIEVED or not wrong.citations:
+        return None
+    citation = wrong.citations[0]
+    result = results[-1]
+    # An earlier result may have been overtaken, as when a failed call is retried.
+    if citation.path != f"evidence[{len(results)}]" or len(result.text) > _SHORT_RESULT:
+        return None
     # A record of a JSON result is cited in other words than its own.
-    return [locate(words, [result]) or Quote(result) for words, result in cited]
+    words, evidence = Quote(claim, wrong.start, wrong.end), locate(citation.quote, [result]) or Quote(result)
+    message = f'The agent says "{_brief(words)}", but the result says "{_brief(evidence)}".'
+    return Fault("medium", message, words, [evidence], confidence=_CONFIDENCE)
+
+
+def _brief(quote: Quote) -> str:
+    text = " ".join(quote.text.split())
+    return text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]}…"
 
 
 def _encodable(text: str) -> str:
