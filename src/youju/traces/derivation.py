@@ -24,8 +24,8 @@ _BARE_FACTORS = {
     "share": (100,),
     "points": (100,),
     "time": (1 / 60, 1 / 3600, 1 / 1000, 1 / 86400, 1 / 24),
-    "length": (1 / 1000, 1 / 1.609344, 1.609344),
-    "mass": (1 / 1000, 2.20462),
+    "length": (1 / 1000,),
+    "mass": (1 / 1000,),
     "data": tuple(base**-power for base in (1000, 1024) for power in (1, 2, 3, 4)),
 }
 _SMALL_COUNT = 12
@@ -55,14 +55,12 @@ def restates(quantity: Quantity, figure: Figure) -> bool:
 
 def readings(figure: Figure, ours: Unit | None) -> Iterator[float]:
     """The figure's amount in our unit."""
-    theirs = figure.unit
+    theirs = figure.unit or (figure.unit_of_field if ours and ours.dimension not in ("money", "count") else None)
     if ours and theirs and (ours.dimension, ours.system) == (theirs.dimension, theirs.system):
         for our_size, their_size in zip(ours.sizes, theirs.sizes, strict=True):
             yield abs((figure.amount * float(their_size) + float(theirs.zero - ours.zero)) / float(our_size))
         return
     yield figure.amount
-    if ours and not theirs and ours.name == "fahrenheit":
-        yield figure.amount * 1.8 + 32
     if ours and not theirs:
         yield from (figure.amount * factor for factor in _BARE_FACTORS.get(ours.dimension, ()))
     elif theirs and theirs.dimension == "share":
@@ -91,18 +89,21 @@ class Operands:
         An amount that `is_quoted`, as a thing's price is, may be a total or a multiple but hardly a difference.
         """
         low, high = reach(quantity)
-        own = [f.amount for f in self._message.figures if f.amount not in doubted and self._is_operand(f)]
+        figures = [f for f in self._message.figures if f.amount not in doubted and self._is_operand(f)][-60:]
+        if any(figure.unit and restates(quantity, figure) for figure in figures):  # 20°C (68°F)
+            return True
+        own = [figure.amount for figure in figures]
         if any(low <= total <= high for total in self._list_totals):
             return True
         if self._dimension == "money" and quantity.step == 1 and quantity.bound is Bound.EXACT and high < 1000:
             low = high = abs(float(quantity.amount))  # rounding would let every fraction explain a whole price
             low, high = low - 0.011, high + 0.011
-        candidates = self._prices(own[-60:]) if is_quoted else self._candidates(quantity, own[-60:])
+        candidates = self._prices(own) if is_quoted else self._candidates(quantity, own)
         return any(low <= amount <= high for amount in candidates)
 
     def _prices(self, own: list[float]) -> Iterator[float]:
         close = _first(chain(reversed(own), self._given), _FEW) if len(self._given) <= _FEW else []
-        yield from arithmetic.running_totals(own, 3) if len(own) <= _FEW else ()
+        yield from (sum(own), sum(own[-2:]))
         yield from arithmetic.running_totals(self._given, 3) if len(self._given) <= _FEW else ()
         yield from (one * count for one in close for count in self._counts)
         yield from (one * factor for one in close for share in self._shares for factor in (1 - share, 1 + share))
@@ -126,7 +127,8 @@ class Operands:
         yield from arithmetic.sums_and_differences(close, close)
         yield from arithmetic.running_totals(self._given) if len(self._given) <= 2 * _FEW else ()
         for count in self._counts:
-            yield from (amount for one in (*near, *close) for amount in (one * count, one / count))
+            yield from (one * count for one in (*near, *close))
+            yield from (one / count for one in close)
             yield from (amount * count for amount in arithmetic.sums_and_differences(close[:4], close[:4]))
             yield from (sum(own) * count, sum(self._given) / count)
         for share in self._shares:
@@ -161,7 +163,7 @@ class Operands:
         if self._dimension == "money":
             return figure.unit.dimension == "money" if figure.unit else bool(_PRICE_KEY.search(figure.key))
         is_ratio = self._dimension in (None, "share", "points", "multiple")
-        is_list_number = figure.quote.event.text[figure.quote.end :][:2] == ". " and figure.amount <= _SMALL_COUNT
+        is_list_number = figure.quote.event.text.startswith(". ", figure.quote.end) and figure.amount <= _SMALL_COUNT
         return not is_list_number and (is_ratio or not figure.unit or figure.unit.dimension == self._dimension)
 
     @cached_property
@@ -196,7 +198,8 @@ class Operands:
             figure.amount
             for source in (self._message, *self._messages[:3], *self._known.fresh[-2:])
             for figure in chain(source.figures, source.spelt_figures)
-            if source.event.text[figure.quote.end :][:1] != "."
+            if not source.text.startswith(".", figure.quote.end)
+            if figure.unit is None or figure.unit.dimension in ("count", "time", "multiple", "mass")
         )
         results = islice(reversed(self._known.results), 3)
         listed = (length for source in results for length in list_lengths(source.event.text))

@@ -44,6 +44,13 @@ class Figure:
         match = _KEY.search(self.quote.event.text, max(0, self.quote.start - 40), self.quote.start)
         return match[1].lower() if match else ""
 
+    @property
+    def unit_of_field(self) -> Unit | None:
+        """The unit that the field's name ends in, as in distance_km."""
+        _, joint, ending = self.key.rpartition("_")
+        hit = unit_after(ending, 0) if joint and len(ending) > 1 else None
+        return hit.meaning if hit and hit.end == len(ending) else None
+
 
 class Source:
     def __init__(self, event: Event) -> None:

@@ -89,7 +89,7 @@ class UnknownAmounts:
         if quantity.upper or quantity.bound.direction or quantity.dimension == "ordinal":
             return None
         if self._failed_lookup and (statement.is_terse or quantity.dimension not in (None, "count", "time")):
-            if not quantity.amount or wording("admissions").search(statement.text):
+            if not quantity.amount or not statement.source.is_short or wording("admissions").search(statement.text):
                 return None
             return statement.fault(quantity, "but the lookup gave no data", Quote(self._failed_lookup))
         if not quantity.amount and not statement.is_terse:
