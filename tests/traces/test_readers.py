@@ -109,6 +109,7 @@ CASES = {
         ["1 boss user: task", "2 web result of None: page", "3 Human user: more", "4 web reply: ok"],
     ),
     "a step with a stack trace": ([{"action": "f", "trace": ["line 1"]}], ["1 call f: {}"]),
+    "spaces around a tool's name": ([{"action": " f\n"}], ["1 call f: {}"]),
     "a closing action": ([{"action": "Final Answer", "action_input": "7"}], ["1 final: 7"]),
     "a tool that is called finish": (
         {"trajectory": [{"action": "finish", "action_input": "7"}], "tool_schemas": {"finish": {}}},
@@ -325,6 +326,11 @@ def test_a_bad_line_is_named_and_keeps_its_place():
     trace = read_trace(lines(CHAT[0], "", "oops", nested(5000), *CHAT[1:], '{"role": "assistant", "content": "cu'))
     assert [event.index for event in trace.events] == [0, 3, 4, 5]
     assert [warning.split(" was")[0] for warning in trace.warnings] == ["Line 3", "Line 4", "Line 8"]
+
+
+def test_a_message_in_an_unknown_record_is_not_dropped_silently():
+    (warning,) = read_trace([record("customer", "hello"), {"type": "mode"}, record("assistant", "x")]).warnings
+    assert warning.startswith("Item 1 was skipped")
 
 
 def test_a_bad_run_does_not_end_a_batch():

@@ -42,8 +42,8 @@ def read(data: object, run: Run) -> None:
             last_reply = reply
         if record.get("type") in ("user", "assistant") and message:
             run.add(_message(record, message))
-        elif record.get("type") in ("user", "assistant", None):
-            run.warn("was skipped: it has no message")
+        elif record.get("type") in ("user", "assistant", None) or "role" in message:
+            run.warn("was skipped: it is not a user or assistant record with a message")
         else:
             run.add(_attachment(row(record.get("attachment"))))
 

@@ -17,7 +17,7 @@ _RESULT_ROLES = ("tool", "function", "observation")
 
 
 def role_of(message: Row) -> str:
-    role = label(message.get("role")).strip().lower()
+    role = label(message.get("role")).lower()
     return _ROLES.get(role) or ("tool" if role in _RESULT_ROLES else "")
 
 

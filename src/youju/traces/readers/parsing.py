@@ -88,7 +88,7 @@ def rows(value: object) -> list[Row]:
 
 def label(value: object) -> str:
     """A name, an id or a tag; "" for a value that cannot be one."""
-    return whole(str(value)) if isinstance(value, str | int) else ""
+    return whole(str(value)).strip() if isinstance(value, str | int) else ""
 
 
 def first(source: Row, *keys: str) -> Any:

@@ -108,7 +108,7 @@ class Run:
         )
 
     def call(self, name: str, arguments: object, call_id: str = "") -> None:
-        if not name.strip():
+        if not name:
             self.warn("has a tool call with no name, which was skipped")
             return
         parsed, step = parse_arguments(arguments), self._acting_step()
