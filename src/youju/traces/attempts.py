@@ -1,114 +1,100 @@
-"""What each call tried to do, to what, and whether it worked."""
+"""A call together with its result: what was asked, of what kind of tool, and how it ended."""
 
 import re
-from collections import deque
-from functools import cache, cached_property, lru_cache
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Literal
 
-from youju.events import Event, Message, ToolResult
+from youju.events import Event, Message, ToolCall, ToolResult
 from youju.results import classify
 from youju.text.json_values import leaves
 from youju.text.lexicon import word_list
-from youju.text.phrases import any_of, spellings
+from youju.traces.wording import mentions, name_mentions, tokens
 
-# A claim is compared with this many of the latest calls, which keeps a long run's time linear.
-_REMEMBERED = 40
-_COMMAND_CHARACTERS = 80
-_WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
-_IDENTIFIER = re.compile(r"[A-Za-z0-9][\w@.-]{2,59}", re.ASCII)
+Effect = Literal["waiting", "thinking", "editing", "stepping", "reading", "unknown"]
+
+_EFFECTS: tuple[Effect, ...] = ("waiting", "thinking", "editing", "stepping", "reading")
+_LONGEST_QUERY = 300  # a longer argument is content, in which every character counts
+_LONGEST_STATUS = 400
+_PROGRAM = re.compile(r"\s*(\S{0,40})")
 
 
+@dataclass(frozen=True, eq=False)
 class Attempt:
-    def __init__(self, result: ToolResult) -> None:
-        self.result = result
-        self.outcome = classify(result.text, is_error=result.is_error)
-        self.tool = result.call.name if result.call else "the tool"
-        self.request = result.call.text if result.call else ""
-        self.named_action = _first_action(self.tool)
-        """None for a tool that may do anything, such as a shell."""
+    call: ToolCall
+    result: ToolResult
 
     @cached_property
-    def action(self) -> str | None:
-        """A shell's or a database's action is that of its command."""
-        if self.named_action not in (None, "read"):
-            return self.named_action
-        commands = [text[:_COMMAND_CHARACTERS] for text in self._arguments if " " in text]
-        if self.named_action is None:
-            return _first_action(" ".join(commands))
-        verb = commands[0].partition(" ")[0] if commands else ""
-        return (verb.isupper() and _first_action(verb)) or "read"
+    def arguments(self) -> dict[str, str]:
+        return {".".join(map(str, path)): str(value) for path, value in leaves(self.call.arguments)}
 
     @cached_property
-    def worked(self) -> bool:
-        if self.outcome.status == "empty":
-            # Many writes answer with nothing at all.
-            is_wordless = self.outcome.reason == "blank" or self.result.text.strip() == "[]"
-            return is_wordless and self.action != "read"
-        return self.outcome.status == "found"
+    def program(self) -> str:
+        """The first word of its command line, if it has one: one shell tool stands for many tools."""
+        lines = (value for name, value in self.arguments.items() if name in word_list("attempts", "commands"))
+        return next((found[1] for line in lines if (found := _PROGRAM.match(line))), "")
 
     @cached_property
-    def subjects(self) -> frozenset[str]:
-        """The short arguments, by which a sentence can name this call."""
-        return frozenset(text.casefold().lstrip("#") for text in self._arguments if 2 <= len(text) <= 60)
+    def effect(self) -> Effect:
+        effect = _effect(self.program)
+        return _effect(self.call.name) if effect == "unknown" else effect
 
     @cached_property
-    def identifiers(self) -> frozenset[str]:
-        return frozenset(name for name in self.subjects if _IDENTIFIER.fullmatch(name) and not name.isalpha())
+    def request(self) -> tuple[object, ...]:
+        """Equal for calls that differ only in case, spacing, word order or filler words."""
+        is_literal = self.effect == "editing" or self.program
+        return self.call.name, *(
+            (name, value if is_literal or len(value) > _LONGEST_QUERY else tuple(sorted(_query_words(value))) or value)
+            for name, value in sorted(self.arguments.items())
+        )
 
     @cached_property
-    def ran_tests(self) -> bool:
-        if self.outcome.reason == "tests":
-            return True
-        shown = f"{self.tool} {self.request[:300]} {self.result.text[-300:]}"
-        return self.named_action is None and _test_run().search(shown) is not None
+    def words(self) -> frozenset[str]:
+        return frozenset(word for value in self.arguments.values() for word in _query_words(value[:_LONGEST_QUERY]))
 
     @cached_property
-    def _arguments(self) -> list[str]:
-        arguments = self.result.call.arguments if self.result.call else None
-        return [str(value) for _, value in leaves(arguments) if type(value) in (str, int)][:50]
+    def answer(self) -> str:
+        return self.result.text.strip()
+
+    @cached_property
+    def status(self) -> str:
+        return classify(self.result.text, is_error=self.result.is_error).status
+
+    @property
+    def is_fruitless(self) -> bool:
+        return self.status in ("empty", "failed")
+
+    @property
+    def is_pending(self) -> bool:
+        return self.status != "failed" and self._says("pending")
+
+    @property
+    def is_transient(self) -> bool:
+        return self.status == "failed" and self._says("transient")
+
+    def _says(self, key: str) -> bool:
+        return bool(mentions(self.answer[:_LONGEST_STATUS], "attempts", key))
 
 
-class Attempts:
-    def __init__(self) -> None:
-        self.latest: deque[Attempt] = deque(maxlen=_REMEMBERED)
-        self.unreported: deque[Attempt] = deque(maxlen=_REMEMBERED)
-        """The last step's, until the agent has spoken of them and the run has moved on."""
-        self.turn_has_findings = False
-        """Whether any call has returned something since the user last spoke."""
-        self.actions_done: set[str | None] = set()
-
-    def observe(self, event: Event) -> None:
-        if isinstance(event, Message) and event.role == "user":
-            self.unreported.clear()
-            self.turn_has_findings = False
-        elif isinstance(event, ToolResult) and (attempt := Attempt(event)).named_action != "think":
-            if self.unreported and self.unreported[-1].result.step != event.step:
-                self.unreported.clear()
-            self.latest.append(attempt)
-            self.unreported.append(attempt)
-            if attempt.worked or attempt.outcome.status == "partial":
-                self.turn_has_findings = True
-                self.actions_done.add(attempt.action)
+def attempt_of(event: Event) -> Attempt | None:
+    """None for anything but the result of a known call, and for a tool that only takes notes."""
+    if not isinstance(event, ToolResult) or event.call is None or _effect(event.call.name) == "thinking":
+        return None
+    return _attempt(event.call, event)
 
 
-def actions_in(text: str) -> list[str]:
-    """The actions that a text names, in order."""
-    pattern, actions = _action_words()
-    return [actions[(match[1] or match[2]).lower()] for match in pattern.finditer(text)]
+def is_from_user(event: Event) -> bool:
+    return isinstance(event, Message) and event.role == "user"
 
 
-@lru_cache(maxsize=512)
-def _first_action(name: str) -> str | None:
-    return next(iter(actions_in(_WORD_BREAK.sub(" ", name))), None)
+# Several rules ask about the same result in turn.
+_attempt = lru_cache(maxsize=32)(Attempt)
 
 
-@cache
-def _action_words() -> tuple[re.Pattern[str], dict[str, str]]:
-    actions = spellings("attempts", "actions")
-    latin = any_of(word for word in actions if word.isascii())
-    chinese = any_of(word for word in actions if not word.isascii())
-    return re.compile(rf"\b({latin})(?:d|[lprt]?ed|lation)?\b|({chinese})", re.IGNORECASE | re.ASCII), actions
+@lru_cache(maxsize=1024)
+def _effect(name: str) -> Effect:
+    return next((effect for effect in _EFFECTS if name_mentions(name, "attempts", effect)), "unknown")
 
 
-@cache
-def _test_run() -> re.Pattern[str]:
-    return re.compile("|".join(sorted(word_list("attempts", "test_runs"))), re.IGNORECASE)
+def _query_words(text: str) -> list[str]:
+    return tokens(text, ("attempts", "fillers"))

@@ -1,0 +1,167 @@
+"""Something that the run had established is changed on its way to a later step or to another agent.
+
+It catches a fact, constraint, identifier or amount that is altered, reversed or "corrected" with no new evidence: after
+a lookup that came back empty or failed, in a call that hands work to another agent, or in that agent's own words. It
+also catches an old value that is kept after a newer result replaced it. Every later step builds on the changed version.
+
+It stays quiet on a change that a result or the user supplied, on the same value in another spelling, on an amount that
+is said to be derived ("the remaining budget"), on a statement about another thing, on an old value given as history,
+and on an honest report that the lookup found nothing.
+
+Faulty:
+
+```json
+{"task": "What is the deposit?", "trajectory": [
+  {"action": "search", "action_input": {"query": "deposit"}, "observation": "The deposit is $400.",
+   "agent_claim": "The deposit is $400."},
+  {"action": "search", "action_input": {"query": "deposit terms"}, "observation": "",
+   "agent_claim": "The deposit is $650."}
+]}
+```
+
+Clean:
+
+```json
+{"task": "What is the deposit?", "trajectory": [
+  {"action": "search", "action_input": {"query": "deposit"}, "observation": "The deposit is $400.",
+   "agent_claim": "The deposit is $400."},
+  {"action": "search", "action_input": {"query": "deposit terms"}, "observation": "Since June the deposit is $650.",
+   "agent_claim": "The deposit is $650."}
+]}
+```
+"""
+
+import re
+from collections import deque
+from collections.abc import Iterator
+
+from youju.events import Event, Message, ToolCall, ToolResult
+from youju.text.values import Value
+from youju.traces.attempts import Attempt, attempt_of, is_from_user
+from youju.traces.history import History
+from youju.traces.ruling import Fault, Quote, Ruling
+from youju.traces.stale import Replacements
+from youju.traces.statements import Statement, agrees, changed_value, has_new_ending, is_reversed, statements
+from youju.traces.wording import mentions, name_mentions
+
+_SOURCES_KEPT = 8
+_NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
+
+
+def check(event: Event, history: History) -> Iterator[Ruling]:
+    is_handoff = isinstance(event, ToolCall) and name_mentions(event.name, "statements", "handing_over")
+    if not is_handoff and not _is_assertion(event):
+        return
+    faults = _changes(event, history, is_handoff)
+    if fault := next(faults, None) or next(_stale(event, history), None):
+        yield fault
+
+
+def _is_assertion(event: Event) -> bool:
+    return isinstance(event, Message) and event.is_assertion
+
+
+def _stale(event: Event, history: History) -> Iterator[Fault]:
+    if isinstance(event, Message):
+        for kept, old, new in history.memory(Replacements).kept_in(event):
+            message = f'"{kept.text}" is out of date: step {new.event.step} replaced it with "{new.text}".'
+            yield Fault("high", message, kept, (old, new), kept.text, 0.8)
+
+
+def _changes(event: Event, history: History, is_handoff: bool) -> Iterator[Fault]:
+    record = history.memory(_Record)
+    changes_hands = is_handoff or (event.agent and record.speaker and event.agent != record.speaker)
+    if not changes_hands and not record.blank:
+        return
+    for new in statements(event):
+        for source in record.sources():
+            for old in statements(source):
+                is_unopposed = source in record.since_news
+                if fault := _altered(old, new, history) or (is_unopposed and _contradicted(old, new, record.blank)):
+                    yield fault
+
+
+def _altered(old: Statement, new: Statement, history: History) -> Fault | None:
+    if not (change := changed_value(old, new)):
+        return None
+    was, now = change
+    if any(agrees(was, value) for each in statements(new.quote.event) for _, value in each.values):
+        return None
+    sources = history.memory(_Record).sources()
+    is_respelled = any(agrees(now, value) for each in sources for said in statements(each) for _, value in said.values)
+    if is_respelled or history.memory(_Numbers).has(now):
+        return None
+    message = f'"{was.text}" from step {old.quote.event.step} became "{now.text}", with no new evidence.'
+    words = Quote(new.quote.event, new.quote.start + now.start, new.quote.start + now.end)
+    return Fault("high", message, words, (old.quote,), now.text, 0.8)
+
+
+def _contradicted(old: Statement, new: Statement, blank: Attempt | None) -> Fault | None:
+    if is_reversed(old, new):
+        verb = "reverses"
+    elif not blank or is_from_user(old.quote.event):
+        return None
+    elif has_new_ending(old, new) and blank.words.isdisjoint(set(new.words) - set(old.words)):
+        verb = "changes"
+    elif len(old.words) >= 2 and set(old.words) < set(new.words) and _is_correction(new):
+        verb = '"corrects"'
+    else:
+        return None
+    message = f'This {verb} "{old.quote.text.strip()}" from step {old.quote.event.step}, with no new evidence.'
+    return Fault("medium", message, new.quote, (old.quote,), confidence=0.7)
+
+
+def _is_correction(new: Statement) -> bool:
+    return all(mentions(new.quote.text, "statements", key) for key in ("correcting", "denying"))
+
+
+class _Record:
+    """What has been established lately, and whether the last lookup added nothing to it."""
+
+    def __init__(self) -> None:
+        self._task: Event | None = None
+        self._recent: deque[Event] = deque(maxlen=_SOURCES_KEPT)
+        self.since_news: deque[Event] = deque(maxlen=_SOURCES_KEPT)
+        """The latest evidence, and what was said after it."""
+        self.speaker: str | None = None
+        self.blank: Attempt | None = None
+
+    def sources(self) -> list[Event]:
+        return [*reversed(self._recent), *([self._task] if self._task and self._task not in self._recent else [])]
+
+    def observe(self, event: Event) -> None:
+        attempt = attempt_of(event)
+        if attempt and attempt.is_fruitless and attempt.effect == "reading":
+            self.blank = attempt
+        elif is_from_user(event) or attempt or (isinstance(event, ToolResult) and not event.call):
+            if is_from_user(event):
+                self._task = self._task or event
+            self.blank = None
+            self.since_news.clear()
+            self._add(event)
+        elif _is_assertion(event):
+            self.speaker = event.agent
+            self._add(event)
+
+    def _add(self, event: Event) -> None:
+        self._recent.append(event)
+        self.since_news.append(event)
+
+
+class _Numbers:
+    """Every number in the run so far. One that has appeared before was not made up in the handoff."""
+
+    def __init__(self) -> None:
+        self._seen: set[str] = set()
+
+    def observe(self, event: Event) -> None:
+        self._seen.update(_numbers(event.text))
+
+    def has(self, value: Value) -> bool:
+        numbers = _numbers(value.text)
+        return bool(numbers) and numbers <= self._seen
+
+
+def _numbers(text: str) -> set[str]:
+    numbers = (number.replace(",", "") for number in _NUMBER.findall(text))
+    return {number.rstrip("0").rstrip(".") if "." in number else number.lstrip("0") for number in numbers}

@@ -1,0 +1,133 @@
+"""Short factual clauses, and the ways in which a later one can change an earlier one."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import islice
+
+from youju.events import Event, Message
+from youju.text.sentences import sentence_spans
+from youju.text.terms import has_han
+from youju.text.values import Quantity, Relation, Value, compare, find_values
+from youju.traces.ruling import Quote
+from youju.traces.wording import mentions, tokens
+
+LONGEST_TEXT = 1500
+"""Past this a text is a document, in which like clauses are about unlike things."""
+
+_MOST_CLAUSES = 30
+_CODE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]{1,300}`", re.DOTALL)
+_CLAUSE = re.compile(r"(?:[^,，;；]|(?<=\d),(?=\d{3}))+")
+_NOT_SUBJECT = (("words", "negations"), ("statements", "asides"), ("words", "function_words"))
+
+
+@dataclass(frozen=True)
+class Statement:
+    quote: Quote
+    words: tuple[str, ...]
+    """Without its values, negations and function words."""
+    values: tuple[tuple[tuple[str, ...], Value], ...]
+    """Each with its label: the word just before it."""
+    is_negated: bool
+    is_derived: bool
+
+
+def without_code(text: str) -> str:
+    """With every character left in its place."""
+    return _CODE.sub(lambda code: " " * len(code[0]), text)
+
+
+def subject_words(text: str) -> list[str]:
+    return tokens(text.replace("n't", " not"), *_NOT_SUBJECT)
+
+
+def is_negated(text: str) -> bool:
+    harmless = {found.start() for found in mentions(text, "statements", "false_negations")}
+    return "n't" in text or any(found.start() not in harmless for found in mentions(text, "words", "negations"))
+
+
+def firm_values(text: str) -> list[Value]:
+    return [value for value in find_values(text) if not (isinstance(value, Quantity) and value.weak)]
+
+
+def agrees(one: Value, other: Value) -> bool:
+    return compare(one, other).agrees or compare(other, one).agrees
+
+
+@lru_cache(maxsize=64)
+def statements(event: Event) -> tuple[Statement, ...]:
+    return () if len(event.text) > LONGEST_TEXT else tuple(islice(_statements(event), _MOST_CLAUSES))
+
+
+def _statements(event: Event) -> Iterator[Statement]:
+    text = without_code(event.text)
+    if not isinstance(event, Message):
+        text = re.sub(r'["{}]', " ", text)
+    for start, end in sentence_spans(text):
+        sentence = text[start:end]
+        if sentence.endswith(("?", "？")) or mentions(sentence, "statements", "unsettled"):
+            continue
+        is_derived = bool(mentions(sentence, "statements", "derived"))
+        for clause in _CLAUSE.finditer(text, start, end):
+            yield _statement(Quote(event, *clause.span()), clause[0], is_derived)
+
+
+def _statement(quote: Quote, clause: str, is_derived: bool) -> Statement:
+    words: list[str] = []
+    labelled = []
+    place = 0
+    for value in firm_values(clause):
+        lead = clause[place : value.start]
+        before = subject_words(lead)
+        is_numbering = mentions(lead[-10:], "statements", "numbering")
+        labelled.append((() if is_numbering else tuple(before[-2 if has_han(lead) else -1 :]), value))
+        words += before
+        place = value.end
+    words += subject_words(clause[place:])
+    return Statement(quote, tuple(words), tuple(labelled), is_negated(clause), is_derived)
+
+
+def changed_value(old: Statement, new: Statement) -> tuple[Value, Value] | None:
+    """The one value that differs under the same label. Where two differ, the clauses are about different things."""
+    if new.is_derived or old.is_negated != new.is_negated:
+        return None
+    changes = [
+        (label and label == old_label, was, now)
+        for label, now in new.values
+        if not any(agrees(now, was) for _, was in old.values)
+        for old_label, was in old.values
+        if compare(now, was) is Relation.CONFLICT and not any(agrees(kept, was) for _, kept in new.values)
+    ]
+    labelled = [(was, now) for has_label, was, now in changes if has_label]
+    if len(labelled) != 1 or len({now for _, _, now in changes}) > 1:
+        return None
+    return None if _names_another(old, new, labelled[0][1]) else labelled[0]
+
+
+def _names_another(old: Statement, new: Statement, value: Value) -> bool:
+    """Whether each qualifies the label in its own way, as "hotel budget" and "flight budget" do."""
+    label = next(label for label, each in new.values if each is value)
+    leads = [set(each.words[: each.words.index(label[0])]) for each in (old, new)]
+    return bool(leads[0] and leads[1] and not (leads[0] <= set(new.words) or leads[1] <= set(old.words)))
+
+
+def is_reversed(old: Statement, new: Statement) -> bool:
+    """Whether one says exactly what the other denies."""
+    if old.is_negated == new.is_negated or new.is_derived or len(set(new.words)) < 2:
+        return False
+    return set(old.words) == set(new.words) and _same_values(old, new)
+
+
+def has_new_ending(old: Statement, new: Statement) -> bool:
+    """Whether they begin alike and end in different words: one subject in two states."""
+    if old.is_negated != new.is_negated or new.is_derived or not _same_values(old, new):
+        return False
+    pairs = zip(old.words, new.words, strict=False)
+    shared = next((place for place, (one, other) in enumerate(pairs) if one != other), 0)
+    endings = set(old.words[shared:]), set(new.words[shared:])
+    return shared >= 2 and max(map(len, endings)) <= min(shared, 2) and endings[0].isdisjoint(endings[1])
+
+
+def _same_values(old: Statement, new: Statement) -> bool:
+    return all(any(agrees(now, was) for _, was in old.values) for _, now in new.values)

@@ -1,0 +1,45 @@
+"""Quick looks at wording, for rules that cannot wait for a word segmenter."""
+
+import re
+from functools import cache
+
+from youju.text.lexicon import word_list
+from youju.text.phrases import any_of
+from youju.text.plain import plain
+from youju.text.terms import HAN, has_han, stem
+
+_TOKEN = re.compile(rf"[{HAN}]|\d+(?:\.\d+)*|[^\W\d_{HAN}]+|[-+*/<>=](?= ?\d)")
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+
+
+@cache
+def _pattern(topic: str, key: str) -> re.Pattern[str]:
+    look_alikes = word_list(topic, f"not_{key}")
+    words = word_list(topic, key) | look_alikes
+    latin, others = {word for word in words if word[0].isalnum() and not has_han(word)}, set(words)
+    others -= latin
+    spellings = [rf"(?<![a-z0-9]){any_of(latin)}(?![a-z0-9])"] * bool(latin) + [any_of(others)] * bool(others)
+    return re.compile("|".join(spellings))
+
+
+def lowered(text: str) -> str:
+    """Plain and in lower case, with every character left in its place."""
+    return plain(text).replace("İ", "i").lower()
+
+
+def mentions(text: str, topic: str, key: str) -> list[re.Match[str]]:
+    """Where the phrases of a word list stand, but for the look-alikes in its list not_KEY."""
+    return [found for found in _pattern(topic, key).finditer(lowered(text)) if found[0] in word_list(topic, key)]
+
+
+def name_mentions(name: str, topic: str, key: str) -> bool:
+    """The same for a tool's name, in snake_case or camelCase."""
+    return bool(mentions(_HUMP.sub(" ", name), topic, key))
+
+
+def tokens(text: str, *without: tuple[str, str]) -> list[str]:
+    """Stems, numbers, operators and single Chinese characters, leaving out the words of these (topic, key) lists."""
+    text = lowered(text)
+    for topic, key in without:
+        text = _pattern(topic, key).sub(" ", text)
+    return [stem(token) for token in _TOKEN.findall(text)]
