@@ -121,7 +121,10 @@ def label_blind(cases: Sequence[Case], detector: Detector, limit: int | None, on
     for done, case in enumerate(chosen, 1):
         try:
             checks = detector.ask_llm(case.read(), [], usage, deep=True)
-            pairs[case.id] = bool(case.faults), any(isinstance(check.ruling, Fault) for check in checks)
+            is_faulted = any(isinstance(check.ruling, Fault) for check in checks)
+            # A finding whose quote is not in the run neither faults nor clears it.
+            if is_faulted or {check.code for check in checks} == set(CODES):
+                pairs[case.id] = bool(case.faults), is_faulted
         except UnavailableError as error:
             failure = error
         if failure and not pairs and done == min(3, len(chosen)):
@@ -136,6 +139,6 @@ def label_blind(cases: Sequence[Case], detector: Detector, limit: int | None, on
         cost=Cost(
             seconds=round(time.perf_counter() - started, 2),
             llm_calls=usage.calls,
-            llm_tokens=usage.prompt_tokens + usage.completion_tokens,
+            llm_tokens=usage.tokens,
         ),
     )

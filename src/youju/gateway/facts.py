@@ -114,7 +114,7 @@ def _revive(stored: str | None) -> FactReport | None:
         report = FactReport.model_validate_json(stored)
     except ValidationError:
         return None
-    return report.model_copy(update={"cached": True, "model_calls": 0, "llm_calls": 0})
+    return report.model_copy(update={"cached": True, "model_calls": 0, "llm_calls": 0, "llm_tokens": 0})
 
 
 def _require_text(value: object, what: str) -> None:

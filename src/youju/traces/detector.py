@@ -36,11 +36,12 @@ class Detector:
         if speed == "deep" or (speed == "standard" and self._llm):
             try:
                 checks += self.ask_llm(trace, checks, usage, deep=speed == "deep")
-                not_assessed = [name for name in not_assessed if CODES[name].rule]
+                decided = {check.code for check in checks}
+                not_assessed = [name for name in not_assessed if CODES[name].rule or name not in decided]
             except UnavailableError as error:
                 problems.append(f"The LLM did not review this run: {error}")
         report = summarise(trace, checks, speed=speed, not_assessed=not_assessed, problems=problems)
-        report.llm_calls, report.llm_tokens = usage.calls, usage.prompt_tokens + usage.completion_tokens
+        report.llm_calls, report.llm_tokens = usage.calls, usage.tokens
         return report
 
     def ask_llm(self, trace: Trace, checks: list[Check], usage: Usage, *, deep: bool) -> list[Check]:

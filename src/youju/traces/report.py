@@ -74,7 +74,8 @@ class TraceReport(BaseModel):
     """Which steps of a run are at fault, on what evidence, and where the errors spread."""
 
     assessment: Literal["faulty", "clean", "unchecked"] = Field(
-        description="`clean`: the checks found nothing. `unchecked`: they found nothing, but some could not run."
+        description="`clean`: the checks found nothing. `unchecked`: they found nothing, but some could not run, "
+        "or part of the run could not be read."
     )
     format: str
     failure_modes: list[FailureMode]

@@ -24,7 +24,7 @@ def summarise(
     faulty_steps = {failure.step for failure in failures if failure.is_alarm}
     steps = _steps(trace, checks)
     return TraceReport(
-        assessment="faulty" if faulty_steps else "unchecked" if problems else "clean",
+        assessment="faulty" if faulty_steps else "unchecked" if problems or trace.warnings else "clean",
         format=trace.format,
         failure_modes=failures,
         dimensions=score_dimensions(checks, not_assessed),
