@@ -57,7 +57,7 @@ def _shares(text: str) -> Iterator[Impossible]:
     shares = [share for share in shares if share.unit and share.unit.name == "percent"]
     for share in shares:
         clause = _around(text, share.start, share.end, 2 * _REACH, _REACH)
-        if share.amount > 100 and _says(clause, "shares") and not _says(clause, "changes"):
+        if share.amount > 100 and _is_share(text, share) and not _says(clause, "changes"):
             yield Impossible(share.start, share.end, "is more than the whole")
     total = sum(share.amount for share in shares)
     if total < _FAR_OVER_WHOLE or any(share.amount >= 100 for share in shares):
@@ -67,6 +67,13 @@ def _shares(text: str) -> Iterator[Impossible]:
     may_overlap = _says(text, "changes") or _says(text, "overlapping")
     if len(shares) >= 3 and is_one_whole and _says(text, "parts") and not may_overlap:
         yield Impossible(shares[0].start, shares[-1].end, f"adds up to {float(total):g}%")
+
+
+def _is_share(text: str, percentage: Quantity) -> bool:
+    """Whether a word for a share stands before it in its clause, or just after it."""
+    before = _around(text, percentage.start, percentage.start, 2 * _REACH, 0)
+    after = _around(text, percentage.end, percentage.end, 0, _REACH)
+    return _says(before, "shares") or any(found.start() < _NEAR for found in mentions(after, "certainty", "shares"))
 
 
 def _dates(text: str) -> Iterator[Impossible]:

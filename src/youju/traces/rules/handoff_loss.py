@@ -41,7 +41,15 @@ from youju.traces.attempts import Attempt, attempt_of, is_from_user
 from youju.traces.history import History
 from youju.traces.ruling import Fault, Quote, Ruling
 from youju.traces.stale import Replacements
-from youju.traces.statements import Statement, agrees, changed_value, has_new_ending, is_reversed, statements
+from youju.traces.statements import (
+    LONGEST_TEXT,
+    Statement,
+    agrees,
+    changed_value,
+    has_new_ending,
+    is_reversed,
+    statements,
+)
 from youju.traces.wording import mentions, name_mentions
 
 _SOURCES_KEPT = 8
@@ -71,10 +79,13 @@ def _stale(event: Event, history: History) -> Iterator[Fault]:
 def _changes(event: Event, history: History, is_handoff: bool) -> Iterator[Fault]:
     record = history.memory(_Record)
     changes_hands = is_handoff or (event.agent and record.speaker and event.agent != record.speaker)
-    if not changes_hands and not record.blank:
+    if len(event.text) > LONGEST_TEXT or not (changes_hands or record.blank):
         return
+    # Reading values is slow. A source from before the latest evidence matters only to a number that is new.
+    has_new_number = not history.memory(_Numbers).has_all(event.text)
+    sources = [source for source in record.sources() if has_new_number or source in record.since_news]
     for new in statements(event):
-        for source in record.sources():
+        for source in sources:
             for old in statements(source):
                 is_unopposed = source in record.since_news
                 if fault := _altered(old, new, history) or (is_unopposed and _contradicted(old, new, record.blank)):
@@ -82,6 +93,9 @@ def _changes(event: Event, history: History, is_handoff: bool) -> Iterator[Fault
 
 
 def _altered(old: Statement, new: Statement, history: History) -> Fault | None:
+    labels = {label for label, _ in old.values if label}
+    if all(label not in labels or history.memory(_Numbers).has(value) for label, value in new.values):
+        return None
     if not (change := changed_value(old, new)):
         return None
     was, now = change
@@ -158,8 +172,10 @@ class _Numbers:
         self._seen.update(_numbers(event.text))
 
     def has(self, value: Value) -> bool:
-        numbers = _numbers(value.text)
-        return bool(numbers) and numbers <= self._seen
+        return bool(_NUMBER.search(value.text)) and self.has_all(value.text)
+
+    def has_all(self, text: str) -> bool:
+        return _numbers(text) <= self._seen
 
 
 def _numbers(text: str) -> set[str]:
