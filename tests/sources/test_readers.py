@@ -355,3 +355,12 @@ def test_quotes_are_the_paragraph_and_start_on_their_line(words):
     assert "".join("".join(item.quote for item in found).split()) == "".join(source.split())
     for item in found:
         assert item.quote.split("\n")[0] in source.split("\n")[item.line - 1]
+
+
+@pytest.mark.parametrize("withdrawn", ["<!-- The port is 80. -->", "~~The port is 80.~~"])
+def test_withdrawn_words_are_no_evidence(withdrawn):
+    assert texts(f"{withdrawn}\n\nThe port is 81.") == ["The port is 81."]
+
+
+def test_a_stray_nul_does_not_make_a_file_binary():
+    assert texts("The port\0 is 81.\0\0\0\0", ".txt") == ["The port is 81."]

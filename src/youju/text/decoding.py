@@ -12,6 +12,7 @@ def decode(data: bytes) -> str:
     from bs4.dammit import UnicodeDammit
 
     text = UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup or "" if data else ""
-    if "\0" in text:
+    text = text.rstrip("\0")
+    if text.count("\0") > 2 + len(text) // 1000:  # a log may have a stray one
         raise InputError("it is not text in UTF-8, UTF-16, GBK, Big5 or Windows-1252; save it as UTF-8")
     return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -55,7 +55,4 @@ def read_text(text: str) -> Document:
 
 
 def _text_of(data: bytes) -> str:
-    text = decode(data).rstrip("\0")
-    if text.count("\0") > 2 + len(text) // 1000:
-        raise InputError("it holds binary data, not text; save it as UTF-8 text or give it its real suffix")
-    return _UNUSABLE.sub("", text)
+    return _UNUSABLE.sub("", decode(data))

@@ -13,7 +13,10 @@ from youju.sources.readers.plain import add_plain, add_title
 
 _JSON = re.compile(r"\s*[{\[]")
 _HTML = re.compile(r"\s*<(?:!doctype html|html|body|div|table|p)\b", re.IGNORECASE)
-_MARKDOWN = re.compile(r"^(?:#{1,6} \S|```|---\n\w+:| +[-*] )|\]\([^\s()]{1,2000}\)|\*\*\w[^*\n]{0,200}\*\*", re.M)
+_MARKDOWN = re.compile(
+    r"^(?:#{1,6} \S|```|---\n\w+:| +[-*] )|\]\([^\s()]{1,2000}\)|\*\*\w[^*\n]{0,200}\*\*|~~\w[^~\n]{0,300}~~|^<!--",
+    re.M,
+)
 
 
 def read_unlabelled(text: str) -> Document:
