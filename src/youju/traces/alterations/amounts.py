@@ -1,0 +1,86 @@
+"""An amount with two digits swapped, one digit changed or the point moved."""
+
+from typing import Literal
+
+from youju.events import ToolCall
+from youju.text.values import Bound, Quantity
+from youju.traces.alterations.sent import Sent
+from youju.traces.derivation import Operands, readings, restates
+from youju.traces.identifier_forms import has_word
+from youju.traces.known_values import Figure
+from youju.traces.ruling import Fault
+
+_FEW_FIGURES = 12  # among more, a short twin turns up by chance
+
+
+def slipped_amount(sent: Sent, ours: Quantity) -> Fault | None:
+    amount = abs(float(ours.amount))
+    if not amount or amount in sent.known.numbers or ours.bound is Bound.ABOUT:
+        return None
+    figures = [f for f in sent.figures if f.amount and not isinstance(f.quote.event, ToolCall)]
+    choices = len({figure.amount for figure in figures})
+    twins = [figure for figure in figures if _is_twin(sent, ours, figure, choices)]
+    if not twins or any(restates(ours, figure) for figure in figures if figure.unit or figure not in twins):
+        return None
+    tried = {reading for source in sent.tries for f in source.figures for reading in readings(f, ours.unit)}
+    if any(not tried.isdisjoint(readings(twin, ours.unit)) for twin in twins):
+        return None
+    sorts = {None, ours.dimension or ("money" if is_money(sent.argument.name) else None)}
+    if any(Operands(sent.known, sent.call, sort).derive(ours, {amount}, is_quoted=False) for sort in sorts):
+        return None
+    return sent.fault(ours, twins[0].quote)
+
+
+def is_money(name: str) -> bool:
+    return has_word(name, "mismatches", "money_keys")
+
+
+def _is_twin(sent: Sent, ours: Quantity, figure: Figure, choices: int) -> bool:
+    """The fewer digits a figure has, and the more `choices` the run offers, the more must tie it to our amount."""
+    theirs = figure.unit.dimension if figure.unit else None
+    if ours.dimension and theirs and ours.dimension != theirs:
+        return False
+    amount, given = abs(float(ours.amount)), next(readings(figure, ours.unit))
+    if ours.dimension == "share" and not theirs and given < 1:
+        given *= 100
+    slip, digits, is_few = _slip(amount, given), len(_significant(given)), choices <= _FEW_FIGURES
+    if slip is None:
+        return False
+    if sent.is_for("commands"):  # full of sizes, ports and modes of the agent's own choosing
+        return slip == "swapped" and digits >= (4 if is_few else 5)
+    has_units, name = bool(ours.unit and theirs), sent.argument.name
+    is_same_field = bool(figure.key) and figure.key == name.lower()
+    is_priced = (ours.dimension == "money" or is_money(name)) and (theirs == "money" or is_money(figure.key))
+    is_sole = choices == 1 and theirs in (None, "count") and (is_money(name) or sent.is_named("quantities"))
+    is_tied, is_long = has_units or is_same_field or is_priced or is_sole, len(_written(given)) >= 3
+    if slip == "swapped":
+        return digits >= 4 or (is_few and (is_tied or is_long)) or (is_same_field and digits >= 3)
+    if sent.is_named("range_ends") or sent.is_left_open("open_amounts"):
+        return False
+    if slip == "changed":
+        return is_tied and is_long and digits >= (2 if is_few else 5)
+    # A bare number may be in cents, grams or 万, but hardly in tens.
+    is_tenfold = round(max(amount, given) / min(amount, given)) == 10 and theirs not in ("discount", "share")
+    is_beyond_cents = is_priced and amount > 100 * given
+    is_telling = digits >= 3 or (is_few and (is_tied or (digits >= 2 and is_long)))
+    return (has_units or is_tenfold or is_beyond_cents) and is_telling
+
+
+def _slip(amount: float, given: float) -> Literal["shifted", "swapped", "changed"] | None:
+    ours, theirs = _written(amount), _written(given)
+    if ours != theirs and _significant(amount) == _significant(given) != "":
+        return "shifted"
+    if len(ours) != len(theirs):
+        return None
+    changes = [pair for pair in zip(ours, theirs, strict=True) if pair[0] != pair[1]]
+    if len(changes) == 2 and changes[0] == changes[1][::-1]:
+        return "swapped"
+    return "changed" if len(changes) == 1 else None
+
+
+def _written(amount: float) -> str:
+    return f"{amount:.6f}".rstrip("0").rstrip(".")
+
+
+def _significant(amount: float) -> str:
+    return _written(amount).replace(".", "").strip("0")
