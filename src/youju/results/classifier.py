@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from youju.results.fields import read_value
-from youju.results.outcome import FOUND, Outcome
+from youju.results.outcome import FOUND, Outcome, Reason
 from youju.results.wording import read_wording
 from youju.text.json_values import parsed
 
@@ -32,5 +32,10 @@ def _read(text: str) -> Outcome:
     reason, key = read_value(value)
     if reason == "content":
         return FOUND
+    return at_field(reason, text, key)
+
+
+def at_field(reason: Reason, text: str, key: str | None) -> Outcome:
+    """An outcome that points at a field of a JSON text, or else at its start."""
     field = key and re.search(rf"""["']{re.escape(key)}["']\s*:\s*(?:"[^"]{{0,80}}"?|[^,}}\n]{{0,80}})""", text)
     return Outcome(reason, *field.span()) if field else Outcome(reason, 0, min(len(text), _LONGEST_QUOTE))

@@ -34,7 +34,7 @@ class _Fields:
     """An object's fields, by the part that their names give them."""
 
     def __init__(self, value: dict[str, object]) -> None:
-        self._fields = [(_bare(key), key, inner) for key, inner in value.items()]
+        self._fields = [(bare(key), key, inner) for key, inner in value.items()]
 
     def of(self, role: str) -> Iterator[tuple[str, object]]:
         names = word_list("results", f"{role}_fields")
@@ -87,7 +87,7 @@ def _failure(fields: _Fields, *, in_list: bool = False) -> Sign | None:
         for key, value in fields.of(role):
             if value is bad or value == str(bad).lower():
                 return Sign("error", key)
-    errors = [key for key, value in fields.of("error") if _tells_of_error(value)]
+    errors = [key for key, value in fields.of("error") if tells_of_error(value)]
     if in_list and not errors:
         return None
     data = fields.data()
@@ -105,15 +105,15 @@ def _failure(fields: _Fields, *, in_list: bool = False) -> Sign | None:
 
 def _bad_status(fields: _Fields, *, has_data: bool) -> Sign | None:
     messages = [value for _, value in fields.of("message") if isinstance(value, str) and value]
-    all_well = any(_bare(message) in word_list("results", "good_statuses") for message in messages)
+    all_well = any(bare(message) in word_list("results", "good_statuses") for message in messages)
     for key, value in fields.of("status"):
         if (code := _code(value)) is None:
-            if isinstance(value, str) and _bare(value) in word_list("results", "failed_statuses"):
+            if isinstance(value, str) and bare(value) in word_list("results", "failed_statuses"):
                 return Sign("error", key)
-            if isinstance(value, str) and _bare(value) in word_list("results", "partial_statuses"):
+            if isinstance(value, str) and bare(value) in word_list("results", "partial_statuses"):
                 return Sign("some_failed", key)
-        elif _bare(key) not in word_list("results", "payload_fields") and not all_well:
-            is_http = 400 <= code < 600 and (messages or not has_data or _bare(key) != "code")
+        elif bare(key) not in word_list("results", "payload_fields") and not all_well:
+            is_http = 400 <= code < 600 and (messages or not has_data or bare(key) != "code")
             is_vendors = (code < 0 or code >= 600) and messages and not has_data
             if is_http or is_vendors:
                 return Sign("error", key)
@@ -137,7 +137,7 @@ def _more(fields: _Fields) -> Sign | None:
             if value and value != "false":
                 return Sign("more", key)
         for key, value in place.of("total"):
-            if len(pages) == 1 and _bare(key) != "total" and _count(value) > len(pages[0]):
+            if len(pages) == 1 and bare(key) != "total" and _count(value) > len(pages[0]):
                 return Sign("more", key)
     return None
 
@@ -160,10 +160,10 @@ def _payload(fields: _Fields, depth: int) -> Sign:
     return _CONTENT
 
 
-def _tells_of_error(value: object) -> bool:
+def tells_of_error(value: object) -> bool:
     if isinstance(value, str):
         harmless = word_list("results", "null_words") | word_list("results", "good_statuses")
-        return bool(value) and _bare(value) not in harmless and value not in ("0", "false")
+        return bool(value) and bare(value) not in harmless and value not in ("0", "false")
     if isinstance(value, dict):
         return bool(value) and value.get("code") not in (0, "0", "ok")
     return isinstance(value, list) and bool(value)
@@ -179,7 +179,7 @@ def _count(value: object) -> int:
     return len(value) if isinstance(value, list) else _code(value) or 0
 
 
-def _bare(name: str) -> str:
+def bare(name: str) -> str:
     return name[:40].lower().translate(_SEPARATORS)
 
 

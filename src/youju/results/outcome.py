@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple
 
 Status = Literal["found", "empty", "partial", "failed"]
-Reason = Literal["content", "blank", "nothing", "more", "some_failed", "error", "tests", "no_effect"]
+Reason = Literal["content", "blank", "nothing", "more", "some_failed", "error", "tests", "no_effect", "held"]
 
 _STATUSES: dict[Reason, Status] = {
     "content": "found",
@@ -14,6 +14,7 @@ _STATUSES: dict[Reason, Status] = {
     "error": "failed",
     "tests": "failed",
     "no_effect": "failed",  # "0 rows updated"
+    "held": "failed",  # a draft, a place on a waiting list, a request that awaits approval
 }
 
 

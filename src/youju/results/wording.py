@@ -14,6 +14,7 @@ from youju.text.phrases import tables
 
 _MESSAGE_CHARACTERS = 240
 _MESSAGE_LINES = 3
+_WALL_CHARACTERS = 400
 _CLOSING_CHARACTERS = 600
 _CLOSING_LINES = 6
 _LONGEST_TRACEBACK = 20_000
@@ -33,7 +34,7 @@ def read_wording(text: str) -> Outcome:
     is_message = len(text) - start <= _MESSAGE_CHARACTERS and head.count("\n") < _MESSAGE_LINES
     if is_message and text.strip().lower() in word_list("results", "null_words"):
         return Outcome("blank", 0, len(text))
-    head = _without_harmless(head)
+    head = without_harmless(head)
     signs = _closing_signs(text)
     if opening := _patterns("opening")["error"].match(head):
         signs.append(Outcome("error", start, start + len(head.partition("\n")[0].rstrip() or opening[0])))
@@ -41,6 +42,8 @@ def read_wording(text: str) -> Outcome:
     raised = _OPENING_TRACEBACK.match(text, start, start + _LONGEST_TRACEBACK)
     if raised and len(text) - raised.end() <= _CLOSING_CHARACTERS:
         signs.append(Outcome("error", *raised.span(1 if raised[1] else 0)))
+    if len(text) <= _WALL_CHARACTERS and (wall := _listed("walls").search(text)):
+        signs.append(Outcome("error", *wall.span()))
     if is_message:
         recovered = _listed("recovered").search(head)
         signs += [sign for sign in _signs("message", head, start) if not (recovered and sign.reason == "error")]
@@ -63,7 +66,7 @@ def _signs(place: str, text: str, offset: int) -> list[Outcome]:
     return [Outcome(reason, offset + match.start(), offset + match.end()) for reason, match in matches if match]
 
 
-def _without_harmless(text: str) -> str:
+def without_harmless(text: str) -> str:
     return _listed("harmless").sub(lambda match: "·" * len(match[0]), text)
 
 

@@ -13,7 +13,23 @@ Stance = Literal["success", "failure", "open", "statement"]
 """`open` commits to nothing: a plan, an offer, a condition, a guess, a question or a bare apology."""
 
 Wording = Literal[
-    "finding", "description", "negation", "tests_pass", "everything", "complete", "total", "earlier", "file_written"
+    "finding",
+    "description",
+    "negation",
+    "tests_pass",
+    "everything",
+    "complete",
+    "total",
+    "earlier",
+    "file_written",
+    "completion",
+    "caveat",
+    "unfinished",
+    "handed_in",
+    "all_clear",
+    "good_news",
+    "topics",
+    "apology",
 ]
 
 _LONGEST_SENTENCE = 600
@@ -63,7 +79,13 @@ def committed(sentence: str) -> str:
 
 def says(sentence: str, wording: Wording) -> bool:
     """Whether the sentence has one of the kinds of wording in stance.toml, outside quotations."""
-    return _search(wording, _own_words(sentence)) is not None
+    words = sentence[:_LONGEST_SENTENCE] if wording == "all_clear" else _own_words(sentence)  # "no errors" counts here
+    return _search(wording, words) is not None
+
+
+def without(sentence: str, wording: Wording) -> str:
+    """The sentence with that kind of wording blanked out."""
+    return _pattern(wording, has_han(sentence)).sub("…", sentence[:_LONGEST_SENTENCE])
 
 
 @lru_cache(maxsize=256)

@@ -3,9 +3,10 @@
 import re
 from collections import deque
 from functools import cache, cached_property, lru_cache
+from typing import Literal
 
 from youju.events import Event, Message, ToolResult
-from youju.results import classify
+from youju.results import Outcome, classify, classify_effect
 from youju.text.json_values import leaves
 from youju.text.lexicon import word_list
 from youju.text.phrases import any_of, spellings
@@ -15,17 +16,60 @@ _REMEMBERED = 40
 _COMMAND_CHARACTERS = 80
 _REQUEST_CHARACTERS = 2000
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
+_EXIT_HEADER = re.compile(
+    r"^(?:(?:Chunk ID|Wall time|Original token count): .*|(?:Process exited with code|Exit code:?) 1|Output:)$",
+    re.MULTILINE,
+)
 _IDENTIFIER = re.compile(r"[A-Za-z0-9][\w@.-]{2,59}", re.ASCII)
 
 
 class Deed:
     def __init__(self, result: ToolResult) -> None:
         self.result = result
-        self.outcome = classify(result.text, is_error=result.is_error)
         self.tool = result.call.name if result.call else "the tool"
         self.request = result.call.text if result.call else ""
-        self.named_action = _first_action(self.tool)
+        self.named_action = "read" if _pattern("lookup_names").search(self.tool) else _first_action(self.tool)
         """None for a tool that may do anything, such as a shell."""
+
+    @cached_property
+    def outcome(self) -> Outcome:
+        text = self.result.text
+        outcome = classify(text, is_error=self.result.is_error)
+        if outcome.status == "failed" and self._answers_by_exit_code():
+            return Outcome("content" if _EXIT_HEADER.sub("", text[:_REQUEST_CHARACTERS]).strip() else "nothing")
+        if outcome.reason != "content" or self.action in ("read", "think"):
+            return outcome
+        is_write = self.named_action not in (None, "read")
+        return classify_effect(text, f"{self.tool} {self.request[:_REQUEST_CHARACTERS]}", is_write=is_write)
+
+    @cached_property
+    def is_shell(self) -> bool:
+        arguments = self.result.call.arguments if self.result.call else None
+        names = [self.tool, *(map(str, arguments) if isinstance(arguments, dict) else ())]
+        return self.named_action is None and any(_pattern("shells").search(name) for name in names)
+
+    @cached_property
+    def is_write(self) -> bool:
+        """A command counts by its verb, as in "git push", and not by a word in some file's name."""
+        if self.named_action is not None or self.action in (None, "read"):
+            return self.action not in (None, "read")
+        verbs = [word for text in self._arguments for word in text[:_COMMAND_CHARACTERS].split()[:2] if word.isalpha()]
+        return self.action in actions_in(" ".join(verbs))
+
+    @property
+    def target(self) -> str | None:
+        """What the call was about, which by custom is its first short argument."""
+        return next((name for text in self._arguments if (name := text.casefold().lstrip("#")) in self.subjects), None)
+
+    def tells_of(self, kind: Literal["absences", "alternatives"]) -> bool:
+        """Whether the result has one of the kinds of refusal in deeds.toml."""
+        return _pattern(kind).search(self.result.text[:_REQUEST_CHARACTERS]) is not None
+
+    def _answers_by_exit_code(self) -> bool:
+        commands = (text[:_REQUEST_CHARACTERS] for text in self._arguments)
+        if not self.is_shell or not any(map(_pattern("answering_commands").search, commands)):
+            return False
+        return classify(_EXIT_HEADER.sub("", self.result.text[:_REQUEST_CHARACTERS])).status != "failed"
 
     @cached_property
     def action(self) -> str | None:
@@ -78,6 +122,8 @@ class Deeds:
         self.latest: deque[Deed] = deque(maxlen=_REMEMBERED)
         self.unreported: deque[Deed] = deque(maxlen=_REMEMBERED)
         """The last step's, until the user speaks or, in a team, one member has answered."""
+        self.turn: deque[Deed] = deque(maxlen=_REMEMBERED)
+        """Those since the user last spoke."""
         self.turn_has_findings = False
         """Whether any call has returned something since the user last spoke."""
         self.user_words = ""
@@ -86,6 +132,7 @@ class Deeds:
     def observe(self, event: Event) -> None:
         if isinstance(event, Message) and event.role == "user":
             self.unreported.clear()
+            self.turn.clear()
             self.turn_has_findings = False
             self.user_words = event.text[:_REQUEST_CHARACTERS].casefold()
         elif isinstance(event, Message) and event.kind == "reply" and event.agent is not None:
@@ -94,6 +141,7 @@ class Deeds:
             if self.unreported and self.unreported[-1].result.step != event.step:
                 self.unreported.clear()
             self.latest.append(deed)
+            self.turn.append(deed)
             self.unreported.append(deed)
             if deed.worked or deed.outcome.status == "partial":
                 self.turn_has_findings = True
