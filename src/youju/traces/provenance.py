@@ -2,14 +2,16 @@
 
 import re
 from collections import defaultdict, deque
+from functools import cache
 
 from youju.events import Event, Message, ToolCall
 from youju.text.json_values import leaves, parsed
+from youju.text.phrases import spellings
 from youju.traces.identifier_forms import key_of, name_words, shape_of
 
 _MOST_WORDS = 100_000
 _RECENT = 4
-_ID_FIELD = re.compile(r"""(?:_id|Id|ID)["']\s*:\s*["']?([^"',}\s]{1,80})""")
+_ID_FIELD = re.compile(r"""(?:_id|Id|ID|_no|_number)["']\s*:\s*["']?([^"',}\s]{1,80})""")
 _FIELD_START = re.compile(r"\w+$")
 
 
@@ -63,13 +65,24 @@ class Roles:
             return None
         return min(roles, default=None)
 
+    def excludes(self, parameter: str, role: str) -> bool:
+        """Whether the two are known kinds that never overlap, as a customer and an order."""
+        kinds = {_kinds().get(name) for name in (_role(parameter), role)}
+        return None not in kinds and len(kinds) == 2
+
     def fits(self, parameter: str, value: str) -> bool:
         """Whether it has the form of the identifiers that were seen in this role."""
         return _outline(value) in self._shapes.get(_role(parameter), ())
 
 
+@cache
+def _kinds() -> dict[str, str]:
+    return spellings("arguments", "kinds")
+
+
 def _role(parameter: str) -> str:
-    return " ".join(name_words(parameter)[:-1])
+    words = name_words(parameter)
+    return " ".join(words[:-1] or (word for word in words if word in _kinds()))
 
 
 def _outline(value: str) -> str:

@@ -9,8 +9,10 @@ from youju.events import Event, Message, ToolCall, ToolResult
 from youju.results import classify
 from youju.text.lexicon import word_list
 from youju.text.phrases import any_of
-from youju.traces.arguments import Argument, plain_arguments
+from youju.traces.arguments import Argument, is_for_use, only_reads, plain_arguments
+from youju.traces.identifier_forms import find_mentions, has_word, shape_of
 from youju.traces.ruling import Quote
+from youju.traces.wording import mentions
 
 _LONGEST_ERROR = 600
 _LONGEST_VALUE = 100
@@ -21,6 +23,8 @@ class Rejection(NamedTuple):
     argument: Argument
     words: Quote
     correction: str | None = None
+    is_notice: bool = False
+    """Whether the value is still good for looking up or clearing away what it names."""
 
 
 class Rejections:
@@ -28,13 +32,17 @@ class Rejections:
         self._by_value: dict[str, Rejection] = {}
 
     def of(self, argument: Argument) -> Rejection | None:
-        """A correction holds for every tool; a refusal only for the parameter that was refused."""
+        """A correction holds for every tool; a refusal only for the parameter that was refused, or for a coupon."""
         rejection = self._by_value.get(argument.value)
         if rejection is None:
             return None
         refused = rejection.argument
         is_same_place = (refused.call.name, refused.name) == (argument.call.name, argument.name)
-        return rejection if is_same_place or rejection.correction else None
+        uses_it = is_for_use(argument.call)
+        if rejection.is_notice:
+            return rejection if uses_it and str(rejection.correction) not in argument.call.text else None
+        is_spent = uses_it and _is_consumable(refused) and _is_consumable(argument)
+        return rejection if is_same_place or is_spent or rejection.correction else None
 
     def observe(self, event: Event) -> None:
         if isinstance(event, Message) and event.role == "user":
@@ -43,14 +51,30 @@ class Rejections:
         elif isinstance(event, ToolCall) and self._by_value:
             # So may another tool that is given the value, by creating what it names.
             for argument in plain_arguments(event):
-                if not self.of(argument):
+                if not (self.of(argument) or only_reads(event)):
                     self._by_value.pop(argument.value, None)
         elif isinstance(event, ToolResult) and event.call and len(event.text) <= _LONGEST_ERROR:
+            self._read_notice(event, event.call)
             self._read(event, event.call)
+
+    def _read_notice(self, result: ToolResult, call: ToolCall) -> None:
+        """A result about one record that sends the caller on to a second of the same form."""
+        notices = mentions(result.text, "arguments", "notices")
+        if not notices:
+            return
+        place = notices[0].start()
+        about = {mention.value for mention in find_mentions(f"{call.text} {result.text[:place]}")}
+        sentence = re.split(r'["}]', result.text[place:], maxsplit=1)[0]
+        for new in {mention.value for mention in find_mentions(sentence)} - about:
+            alike = [old for old in about if shape_of(old) == shape_of(new)]
+            if len(alike) == 1 and not new.isdigit():
+                words = Quote(result, place, place + len(sentence))
+                self._by_value[alike[0]] = Rejection(Argument(call, "", alike[0]), words, new, is_notice=True)
 
     def _read(self, result: ToolResult, call: ToolCall) -> None:
         correction, refusal = _correction().search(result.text), _refusal().search(result.text)
-        if not (correction or refusal):
+        is_spent = bool(mentions(result.text, "arguments", "spent")) and not _other_cause().search(result.text)
+        if not (correction or refusal or is_spent):
             return
         arguments = [argument for argument in plain_arguments(call) if len(argument.value) <= _LONGEST_VALUE]
         if correction and arguments:
@@ -66,11 +90,19 @@ class Rejections:
             self._by_value[wrong_one.value] = Rejection(wrong_one, Quote(result))
 
 
+def _is_consumable(argument: Argument) -> bool:
+    return argument.is_about("consumables") or (
+        argument.name == "code" and has_word(argument.call.name, "arguments", "consumables")
+    )
+
+
 def _blamed(arguments: list[Argument], error: str) -> Argument | None:
     """The one argument that an error names, by its value or else by its parameter."""
     by_value = [argument for argument in arguments if _names(error, argument.value)]
     by_name = [a for a in arguments if a.name and (_names(error, a.name) or _names(error, a.name.replace("_", " ")))]
     blamed = by_value or by_name
+    if not blamed and mentions(error, "arguments", "consumables"):
+        blamed = list(filter(_is_consumable, arguments))
     if not blamed and len(arguments) == 1 and not _other_cause().search(error):
         blamed = arguments
     return blamed[0] if len(blamed) == 1 else None

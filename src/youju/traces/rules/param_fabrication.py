@@ -5,10 +5,17 @@ user, the system prompt nor a result gave, or that is one slip from one they gav
 one kind of thing passed as another; a person's or company's name one character off; a value that the tool refused as
 invalid, sent again; and a tool's correction ignored. Such a call acts on the wrong record, or on none. A name from
 nowhere that the tool then cannot find is only advice, since the agent may have inferred it.
+It also catches an amount, a date or a version that no arithmetic explains and that is one slip from one the run gave:
+swapped or changed digits, a power of ten, the same figure under another unit, or one component off.
+
+It catches the right kind of value in the wrong place: a listed record's id when the user named its neighbour, source
+and target the reverse of the user's "from A to B", and a value that the run has seen expire, merge into another or be
+replaced. In a command or a query, it checks process numbers, hashes and the keys that select a record.
 
 It stays quiet on reformatting (`#W123`, case, separators), on values in the tool's own schema, on identifiers that
-the agent chooses for something new (a request id, a file name, a title), on dates and amounts, on common codes
-(airports, currencies, tickers), and on code and shell commands. An identifier is reported where it is first sent.
+the agent chooses for something new (a request id, a file name, a title), on dates and amounts with no twin, on common
+codes (airports, currencies, tickers), on programs, and on requests that name an exception or go both ways. An
+identifier is reported where it is first sent.
 
 Faulty:
 
@@ -36,13 +43,18 @@ from youju.results import classify
 from youju.text.lexicon import word_list
 from youju.text.phrases import any_of
 from youju.text.terms import has_han
-from youju.traces.arguments import Argument, plain_arguments, quote_in
+from youju.traces.altered_values import altered_values
+from youju.traces.arguments import Argument, only_reads, plain_arguments, quote_in
+from youju.traces.command_identifiers import check_command
+from youju.traces.directions import check_direction
 from youju.traces.history import History
 from youju.traces.identifier_forms import LONGEST, Mention, find_mentions, is_public, key_of
 from youju.traces.identifiers import Identifiers, prose_mentions
 from youju.traces.provenance import GivenWords, Roles
+from youju.traces.records import wrong_record
 from youju.traces.rejections import Rejections
 from youju.traces.ruling import Fault, Passed, Quote, Ruling
+from youju.traces.superseded import superseded
 from youju.traces.tool_schemas import listed_name
 
 _MOST_UNKNOWN = 200
@@ -50,6 +62,7 @@ _SHORTEST_INVENTED = 3
 _MOST_IDENTIFIER_WORDS = 4
 _NAME = re.compile(r"[^\W\d_](?:[^\W\d_]|[ '·-]){1,39}")
 _PHONE = re.compile(r"1[3-9]\d{9}|\d{3}-\d{3}-\d{4}")
+_PUBLICATION = re.compile(r"10\.\d{4,9}/\S+|\d[\d.-]{6,}[\dX]")
 _NAME_CONTEXT = 2000
 _LONGEST_MISS = 200
 
@@ -63,9 +76,9 @@ def check(event: Event, history: History) -> Iterator[Ruling]:
 
 def _check_call(call: ToolCall, history: History) -> Iterator[Ruling]:
     arguments = list(dict.fromkeys(plain_arguments(call)))
-    faults = [
-        fault for a in arguments if (fault := _resent(a, history) or _swapped(a, history) or _misnamed(a, history))
-    ]
+    checks = (_resent, _swapped, _misnamed, _uncited, wrong_record, superseded)
+    faults = [fault for a in arguments if (fault := next(filter(None, (ask(a, history) for ask in checks)), None))]
+    faults += [*altered_values(call, history), *check_command(call, history), *check_direction(call, history)]
     mentions = [(argument, mention) for argument in arguments for mention in _mentions(argument)]
     held: list[str] = []
     if mentions:
@@ -99,7 +112,7 @@ def _mentions(argument: Argument) -> Iterator[Mention]:
 
 def _unknown(argument: Argument, mention: Mention, known: Identifiers) -> Fault | None:
     value, words = mention.value, quote_in(argument.call, mention.value)
-    is_identifier = _is_bare_identifier(argument)
+    is_identifier = _is_bare_identifier(argument) or _passes_for_listed(argument, known)
     if given := known.near_miss(mention, is_identifier=is_identifier):
         return Fault("high", f"The call sends {value}, but the run gave {given.value}.", words, [given.quote], value)
     if value.isalpha():
@@ -112,6 +125,12 @@ def _unknown(argument: Argument, mention: Mention, known: Identifiers) -> Fault 
     ):
         return Fault("high", f"The call sends {value}, which no user and no result gave.", words, (), value, 0.8)
     return None
+
+
+def _passes_for_listed(argument: Argument, known: Identifiers) -> bool:
+    """Whether it has the form of identifiers that a result gave, whatever the parameter is called."""
+    like = known.latest_like(argument.value) if argument.is_lone_code and not only_reads(argument.call) else None
+    return like is not None and isinstance(like.event, ToolResult) and known.is_labelled(like)
 
 
 def _in_schema(value: str, call: ToolCall, history: History) -> bool:
@@ -130,17 +149,33 @@ def _resent(argument: Argument, history: History) -> Fault | None:
 
 
 def _swapped(argument: Argument, history: History, miss: ToolResult | None = None) -> Fault | None:
-    """Kinds may overlap (a manager is an employee), so either the form must differ or the tool must find nothing."""
+    """Kinds may overlap (a manager is an employee), so those that may need a differing form or a failed look-up."""
     if not argument.is_identifier:
         return None
     roles = history.memory(Roles)
     role = roles.other_role(argument.name, argument.value)
-    if role is None or roles.fits(argument.name, argument.value) != (miss is not None):
+    if role is None:
+        return None
+    is_doubtful = roles.fits(argument.name, argument.value) and not roles.excludes(argument.name, role)
+    if is_doubtful != (miss is not None):
         return None
     given = history.memory(Identifiers).source(argument.value)
     evidence = ([given.quote] if given else []) + ([Quote(miss)] if miss else [])
     message = f"The call sends {argument.value} as {argument.name}, but the results gave it as the {role} id."
     return Fault("medium", message, argument.quote, evidence, argument.value, 0.8)
+
+
+def _uncited(argument: Argument, history: History) -> Fault | None:
+    """A publication's number that is put to use, although the run's results did not have it."""
+    if not argument.is_about("publications") or only_reads(argument.call):
+        return None
+    known, number = history.memory(Identifiers), _PUBLICATION.search(argument.value[:LONGEST])
+    if not (number and known.has_user and known.last_result) or known.knows(number[0]):
+        return None
+    if not history.memory(GivenWords).lacks(number[0]):
+        return None
+    message = f"The call sends {argument.value}, which no user and no result gave."
+    return Fault("medium", message, argument.quote, [Quote(known.last_result)], argument.value, 0.7)
 
 
 def _is_unsourced_name(argument: Argument, history: History) -> bool:
