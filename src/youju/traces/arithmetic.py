@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, combinations, permutations
+from math import ceil
 
 _TERM = r"[$¥€£]?\(*[$¥€£]?(?:\d{1,3}(?:,\d{3}){1,5}|\d{1,15})(?:\.\d{1,15})?%?\)*"
 _EQUATION = re.compile(
@@ -77,6 +78,20 @@ def signed_sums(amounts: Sequence[float], terms: int) -> set[float]:
         for used in range(terms, 0, -1):
             levels[used].update(total + signed for total in levels[used - 1] for signed in (amount, -amount))
     return {abs(total) for level in levels[1:] for total in level}
+
+
+def subset_sums(amounts: Sequence[float]) -> set[float]:
+    sums = {0.0}
+    for amount in amounts:
+        sums |= {total + amount for total in sums}
+    return sums
+
+
+def tariffs(prices: Sequence[float], measures: Sequence[float]) -> Iterator[float]:
+    """A base price, and a rate for each unit or for each beyond those that the base covers."""
+    beyond = (whole - covered for whole in measures for covered in (0, 1, *measures) if whole > covered)
+    for units in {rounded for exact in beyond for rounded in (exact, ceil(exact))}:
+        yield from (base + rate * units for base, rate in permutations(prices, 2))
 
 
 def products_and_ratios(amounts: Sequence[float]) -> Iterator[float]:

@@ -6,14 +6,14 @@ and the more digits an amount has, the further the search goes: those are seldom
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import date
+from datetime import date, timedelta
 from functools import cached_property
-from itertools import chain, combinations, islice, permutations
+from itertools import accumulate, chain, combinations, islice, permutations
 
 from youju.events import Message
 from youju.text.lexicon import word_list
 from youju.text.phrases import any_of
-from youju.text.values import Bound, Date, Quantity, Time, Unit
+from youju.text.values import Bound, Date, Quantity, Time, Unit, Value
 from youju.traces import arithmetic
 from youju.traces.json_totals import list_lengths, totals
 from youju.traces.known_values import Figure, KnownValues, Source
@@ -76,6 +76,16 @@ def _first(amounts: Iterable[float], most: int) -> list[float]:
     return list(distinct)
 
 
+def _days_between(values: Iterable[Value]) -> Iterator[float]:
+    """For each two dates, without the last day and with it."""
+    periods = [value.readings[0] for value in values if isinstance(value, Date) and value.possible][:_FEW]
+    ends = list(periods[0]) if len(periods) == 1 and len(set(periods[0])) == 2 else [first for first, _ in periods]
+    usual_year = max((year for year, _, _ in ends), default=0) or _LEAP_YEAR
+    days = [date(year or usual_year, month or 1, 1) + timedelta((day or 1) - 1) for year, month, day in ends]
+    for early, late in combinations(sorted(days), 2):
+        yield from ((late - early).days, (late - early).days + 1)
+
+
 class Operands:
     """The amounts of one sort that a message may be reckoning with."""
 
@@ -93,13 +103,29 @@ class Operands:
         if any(figure.unit and restates(quantity, figure) for figure in figures):  # 20°C (68°F)
             return True
         own = [figure.amount for figure in figures]
-        if any(low <= total <= high for total in self._list_totals):
+        if any(low <= total <= high for total in chain(self._list_totals, self._series_totals)):
             return True
         if self._dimension == "money" and quantity.step == 1 and quantity.bound is Bound.EXACT and high < 1000:
             low = high = abs(float(quantity.amount))  # rounding would let every fraction explain a whole price
             low, high = low - 0.011, high + 0.011
         candidates = self._prices(own) if is_quoted else self._candidates(quantity, own)
-        return any(low <= amount <= high for amount in candidates)
+        return any(low <= amount <= high for amount in chain(candidates, self._at_rates(quantity, doubted)))
+
+    def _at_rates(self, quantity: Quantity, doubted: set[float]) -> Iterator[float]:
+        """One sort of amount from another: by an exchange rate, which may be quoted per hundred, or by a tariff."""
+        sources = (self._message, *self._known.fresh[-2:], *self._messages[:2])
+        figures = [
+            f for s in sources if s.is_short for f in s.figures if s is not self._message or f.amount not in doubted
+        ]
+        if self._dimension == "money" and len(self._given) <= _FEW // 2:
+            measures = _first((f.amount for f in figures if f.unit and f.unit.dimension != "money"), 4)
+            yield from arithmetic.tariffs(self._given, [*measures, *self._nights])
+        low, high = reach(quantity)
+        if self._dimension == "money" and high / (high - low) >= 200:
+            amounts = _first((figure.amount for figure in figures), _FEW + 2)
+            yield from arithmetic.products_and_ratios(amounts)
+            for one, rate in permutations(amounts, 2) if 100 in amounts else ():
+                yield from (one * rate / 100, one / rate * 100)
 
     def _prices(self, own: list[float]) -> Iterator[float]:
         close = _first(chain(reversed(own), self._given), _FEW) if len(self._given) <= _FEW else []
@@ -121,6 +147,9 @@ class Operands:
             yield from arithmetic.products_and_ratios(close) if self._dimension == "multiple" else ()
         if self._dimension == "time" and quantity.unit:
             yield from (seconds / float(quantity.unit.sizes[0]) for seconds in self._intervals())
+        if self._dimension == "count":
+            yield from self._nights
+        yield from arithmetic.sums_and_differences(self._series_totals[:4], close)
         yield from arithmetic.running_totals(own)
         yield from arithmetic.running_totals(_first(own, 60))
         yield from arithmetic.sums_and_differences(near, near)
@@ -154,10 +183,14 @@ class Operands:
         values = [value for source in sources for value in source.values]
         clocks = [3600 * at[0] + 60 * at[1] for value in values if isinstance(value, Time) for at in value.readings]
         yield from ((late - early) % _DAY for early, late in permutations(clocks[:_SMALL_COUNT], 2))
-        periods = (value.readings[0] for value in values if isinstance(value, Date) and value.possible)
-        days = [date(year or _LEAP_YEAR, month or 1, day or 1) for (year, month, day), _ in islice(periods, _FEW)]
-        for early, late in combinations(sorted(days), 2):
-            yield from ((late - early).days * _DAY, ((late - early).days + 1) * _DAY)
+        yield from (days * _DAY for days in _days_between(values))
+
+    @cached_property
+    def _nights(self) -> list[float]:
+        """The length of a stay or a hire whose two dates the latest call or result, or the user, gave."""
+        sources = (*islice(reversed(self._known.talk), 2), *self._known.fresh[-1:], *self._messages[:1])
+        spans = (list(_days_between(source.values)) for source in sources)
+        return next((days for days in spans if len(days) == 2), [])
 
     def _is_operand(self, figure: Figure) -> bool:
         if self._dimension == "money":
@@ -178,8 +211,32 @@ class Operands:
 
     @cached_property
     def _given(self) -> list[float]:
-        figures = (figure for source in islice(reversed(self._known.results), 12) for figure in source.figures)
-        return _first((figure.amount for figure in islice(figures, 600) if self._is_operand(figure)), 100)
+        amounts = (amount for source in islice(reversed(self._known.results), 12) for amount in self._amounts(source))
+        return _first(islice(amounts, 600), 100)
+
+    def _amounts(self, result: Source) -> Iterator[float]:
+        is_brief = self._dimension == "money" and len(result.figures) <= _FEW  # a price may go by any name
+        figures = (
+            figure
+            for figure in result.figures[:600]
+            if self._is_operand(figure) or (is_brief and not figure.unit and not figure.key.endswith("id"))
+        )
+        for figure in figures:
+            if self._dimension == "money" and not figure.unit and result.has_minor_units:
+                yield figure.amount / 100
+            yield figure.amount
+
+    @cached_property
+    def _series_totals(self) -> list[float]:
+        """The sum and mean of each field over several results, then the sums of some of them."""
+        series = [
+            [figure.amount for figure in figures]
+            for figures in self._known.series()
+            if not figures[0].unit or self._is_operand(figures[0])
+        ]
+        wholes = (total for amounts in series for total in (sum(amounts), sum(amounts) / len(amounts)))
+        parts = (arithmetic.subset_sums(amounts) if len(amounts) <= _FEW else accumulate(amounts) for amounts in series)
+        return _first(chain(wholes, *parts), 200)
 
     @cached_property
     def _anything(self) -> list[float]:
@@ -203,7 +260,8 @@ class Operands:
         )
         results = islice(reversed(self._known.results), 3)
         listed = (length for source in results for length in list_lengths(source.event.text))
-        return _first((count for count in chain(spoken, listed) if 1 < count <= _SMALL_COUNT and count % 1 == 0), 4)
+        counts = _first((count for count in chain(spoken, listed) if 1 < count <= _SMALL_COUNT and count % 1 == 0), 4)
+        return [*counts, *filter(None, self._nights if len(self._given) <= _FEW else ())]
 
     @cached_property
     def _shares(self) -> list[float]:
@@ -211,12 +269,11 @@ class Operands:
         figures = (f for source in (self._message, *sources) for f in source.spelt_figures or source.figures)
         sizes = {"percent": 100, "discount": 10, "tenth": 10}
         is_own_share = self._dimension == "share"
-        return _first(
-            (
-                figure.amount / sizes[figure.unit.name]
-                for figure in figures
-                if figure.unit and figure.unit.name in sizes
-                if not (is_own_share and figure.quote.event is self._message.event)
-            ),
-            3,
+        written = (
+            figure.amount / sizes[figure.unit.name]
+            for figure in figures
+            if figure.unit and figure.unit.name in sizes
+            if not (is_own_share and figure.quote.event is self._message.event)
         )
+        bare = (f for source in self._known.fresh[-2:] if source.is_short for f in source.figures if not f.unit)
+        return _first(chain(written, (f.amount for f in bare if f.amount < 1 and self._dimension == "money")), 3)

@@ -1,4 +1,4 @@
-"""The counts and sums that an agent may work out from the records of a JSON result."""
+"""The counts and sums that an agent may work out from the records of a result."""
 
 import re
 from collections import Counter, defaultdict
@@ -10,6 +10,9 @@ from youju.text.json_values import leaves, parsed
 _LONGEST_JSON = 200_000
 _MOST_FIELDS = 12  # to group by
 _MOST_GROUPS = 6
+FIELD_NAME = "field name"
+"""The first column, where the rows are the fields of one flat object."""
+_CELL_BREAK = re.compile(r" ?[|\t] ?|(?<!\d),|,(?!\d{3}\b)|: |[：，]| +")
 
 
 @lru_cache(maxsize=64)
@@ -38,6 +41,40 @@ def record_counts(text: str) -> set[int]:
         if len(groups) < len(cells) or any(isinstance(leaf, bool) for leaf in groups):
             counts |= {part for size in groups.values() for part in (size, len(cells) - size)}
     return counts
+
+
+@lru_cache(maxsize=64)
+def line_counts(text: str) -> set[int]:
+    """How many lines or listed items a plain result has, with or without a heading, and how many share a word."""
+    lines = [line for line in text[:_LONGEST_JSON].splitlines() if any(map(str.isalnum, line))]
+    if len(lines) == 1 and parsed(text) is None:
+        lines = max((re.split(mark, lines[0]) for mark in ("、", "[;；]", ", |，")), key=len)
+    if len(lines) < 2 or parsed(text) is not None:
+        return set()
+    shared = set(Counter(word for line in lines for word in set(re.findall(r"[^\W\d]{2,}", line))).values())
+    wholes = (len(lines), len(lines) - 1)
+    return {*wholes, *shared, *(whole - size for whole in wholes for size in shared if size > 1)} - {0}
+
+
+@lru_cache(maxsize=64)
+def records(text: str) -> list[dict[str, object]]:
+    """The rows of a result's longest list, or of its lines, each with its cells by column."""
+    rows: defaultdict[tuple[str | int, ...], defaultdict[str | int, dict[str, object]]]
+    rows = defaultdict(lambda: defaultdict(dict))
+    data = parsed(text)
+    if data is None:
+        data = [_CELL_BREAK.split(line.strip(" |-*")) for line in text.splitlines() if any(map(str.isalnum, line))]
+    elif isinstance(data, dict) and len({type(inner) for inner in data.values()}) == 1:
+        first = next(iter(data.values()))
+        if isinstance(first, dict) and all(inner.keys() == first.keys() for inner in data.values()):
+            data = [{"": name, **inner} for name, inner in data.items()]
+        elif not isinstance(first, dict | list):
+            data = [{FIELD_NAME: name.replace("_", " "), "": inner} for name, inner in data.items()]
+    for path, leaf in leaves(data):
+        depth = next((place for place, part in enumerate(path) if isinstance(part, int)), None)
+        if depth is not None:
+            rows[path[:depth]][path[depth]][" ".join(map(str, path[depth + 1 :]))] = leaf
+    return list(max(rows.values(), key=len).values()) if rows else []
 
 
 @lru_cache(maxsize=64)

@@ -1,17 +1,19 @@
 """The numbers that a run has shown so far, read cheaply: a result may be far too long to parse in full."""
 
 import re
-from collections import deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
 from youju.events import Event, Message, ToolResult
+from youju.text.lexicon import word_list
+from youju.text.phrases import any_of, spellings
 from youju.text.plain import plain
 from youju.text.values import Quantity, Unit, Value, find_values
 from youju.text.values.numerals import scale_after
-from youju.text.values.units import currencies, unit_after
+from youju.text.values.units import currencies, unit_after, unit_named
 from youju.traces.ruling import Quote
 
 NUMBER = re.compile(
@@ -23,9 +25,18 @@ NUMBER = re.compile(
 )
 SHORT = 600
 """Characters. A text up to this long is parsed in full."""
-_KEY = re.compile(r"([^\W\d]\w*)[\"']?\s?[:=]\s?[\"'\[]?$")
+_KEY = re.compile(r"([^\W\d]\w*(?: ?[(（]\w+[)）])?)[\"']?\s?[:=]\s?[\"'\[]?$")
+_KEY_JOINT = re.compile(r"[_(（]|(?<=[a-z]{2})(?=[A-Z])")
+_UNIT_FIELD = re.compile(rf"(?i)\b{any_of(word_list('mismatches', 'unit_keys'))}[\"']? ?[:=] ?[\"']?([^\s\"',;)}}]+)")
 _RECENT_SOURCES = 40
 _MOST_FIGURES = 3000  # of one source; the rest are only looked up as they stand
+
+
+def _unit_spelt(word: str) -> Unit | None:
+    if word.isupper() and word in spellings("units", "units").values():  # a currency's code
+        return unit_named(word)
+    hit = unit_after(word, 0) or unit_after(word.lower(), 0) or currencies().before(word.lower(), len(word))
+    return hit.meaning if hit and hit.end - hit.start == len(word) else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,15 +52,18 @@ class Figure:
     @property
     def key(self) -> str:
         """The name of the field that it is the value of, if any."""
+        return self._written_key.lower()
+
+    @property
+    def _written_key(self) -> str:
         match = _KEY.search(self.quote.event.text, max(0, self.quote.start - 40), self.quote.start)
-        return match[1].lower() if match else ""
+        return match[1] if match else ""
 
     @property
     def unit_of_field(self) -> Unit | None:
-        """The unit that the field's name ends in, as in distance_km."""
-        _, joint, ending = self.key.rpartition("_")
-        hit = unit_after(ending, 0) if joint and len(ending) > 1 else None
-        return hit.meaning if hit and hit.end == len(ending) else None
+        """The unit that the field's name ends in, as in distance_km, delayMs or 净重(kg)."""
+        *stem, ending = _KEY_JOINT.split(self._written_key.rstrip(")）"))
+        return _unit_spelt(ending) if stem and (len(ending) > 1 or not ending.isascii()) else None
 
 
 class Source:
@@ -80,6 +94,18 @@ class Source:
             for amount in (value.amount, value.upper)
             if amount is not None
         ]
+
+    @cached_property
+    def declared_unit(self) -> Unit | None:
+        """The one unit or currency that a brief text gives in a field of its own."""
+        words = set(_UNIT_FIELD.findall(self.text)) if self.is_short else set()
+        return _unit_spelt(words.pop()) if len(words) == 1 else None
+
+    @cached_property
+    def has_minor_units(self) -> bool:
+        """Whether its bare amounts of money may be in cents or 分."""
+        start = self.text[: 4 * SHORT]
+        return any(word in start for word in word_list("mismatches", "minor_units"))
 
     def _figure(self, match: re.Match[str]) -> Figure:
         text, (start, end), amount = self.text, match.span(), amount_of(match)
@@ -150,6 +176,19 @@ class KnownValues:
 
     def figures(self) -> Iterator[Figure]:
         return islice((figure for source in self.sources() for figure in source.figures), 2 * _MOST_FIGURES)
+
+    def series(self) -> list[list[Figure]]:
+        """The values that one field took in the brief results of one tool, called for one thing after another."""
+        fields: defaultdict[tuple[str, str], dict[tuple[str, int], Figure]] = defaultdict(dict)
+        for source in self.results:
+            if source.is_short and isinstance(source.event, ToolResult) and (call := source.event.call):
+                seen: Counter[str] = Counter()
+                for figure in source.figures:
+                    seen[key := figure.key] += 1
+                    if not key.endswith("id"):
+                        field = key or f"{seen[key]} of {len(source.figures)}"
+                        fields[call.name, field][call.text, seen[key]] = figure  # a repeated call counts once
+        return [list(figures.values()) for figures in fields.values() if len(figures) > 1]
 
     def has_said(self, words: str) -> bool:
         """Whether a recent source has these very words, and not as the end of a longer number."""

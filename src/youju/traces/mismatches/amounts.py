@@ -8,7 +8,7 @@ from youju.events import ToolResult
 from youju.results import classify
 from youju.text.values import Bound, Quantity
 from youju.traces.derivation import Operands, reach, readings, restates
-from youju.traces.json_totals import record_counts, totals
+from youju.traces.json_totals import line_counts, record_counts, totals
 from youju.traces.known_values import Figure, KnownValues
 from youju.traces.mismatches.statement import Statement, wording
 from youju.traces.mismatches.units import is_scale_declared
@@ -17,6 +17,9 @@ from youju.traces.ruling import Fault, Quote
 _MOST_DOUBTS = 20
 _FEW_FIGURES = 4
 _SAME_ORDER = 20  # times
+_LEAST_TOTAL = 20  # a smaller number may count something else
+_NEAR_TOTAL = 0.25
+_ROUGH_RATE = 0.005  # the error of reckoning with a rounded rate
 
 
 def is_known(quantity: Quantity, known: KnownValues) -> bool:
@@ -24,11 +27,14 @@ def is_known(quantity: Quantity, known: KnownValues) -> bool:
         return True
     if quantity.dimension == "count" and any(quantity.amount in record_counts(s.event.text) for s in known.fresh):
         return True
+    if quantity.dimension == "count" and any(quantity.amount in line_counts(s.event.text) for s in known.fresh):
+        return True
     if is_scale_declared(quantity, known):
         return True
     low, high = reach(quantity)
-    if quantity.dimension == "money" and quantity.step < 1 and round(float(quantity.amount) * 100) in known.numbers:
-        return True  # in cents
+    may_be_cents = quantity.dimension == "money" and round(float(quantity.amount) * 100) in known.numbers
+    if may_be_cents and (quantity.step < 1 or any(source.has_minor_units for source in known.sources())):
+        return True
     is_direct = quantity.dimension in (None, "money", "count")
     spelt = (figure for source in known.sources() for figure in source.spelt_figures)
     figures = chain(known.figures(), () if is_direct and quantity.step < 1 else spelt)
@@ -94,6 +100,8 @@ class UnknownAmounts:
             return statement.fault(quantity, "but the lookup gave no data", Quote(self._failed_lookup))
         if not quantity.amount and not statement.is_terse:
             return None
+        if fault := self._wrong_total(quantity) or self._wrong_conversion(quantity):
+            return fault
         is_background = not statement.is_terse and wording("typical").search(sentence) and self._reports_result
         rivals = [figure for figure in self._unreported if self._may_stand_for(quantity, figure)]
         if rivals and not is_background:
@@ -105,6 +113,40 @@ class UnknownAmounts:
             problem = "which nothing in the run gives and no simple arithmetic yields"
             return statement.fault(quantity, problem, is_clear=False)
         return None
+
+    def _wrong_total(self, quantity: Quantity) -> Fault | None:
+        """It is called a total, and is close to the sum of a field over several results or records."""
+        amount, clause = float(quantity.amount), self._statement.clause_at(quantity.start)
+        if amount < _LEAST_TOTAL or not wording("summing").search(clause) or wording("typical").search(clause):
+            return None
+        for figures in self._series:
+            total = sum(figure.amount for figure in figures)
+            unit = figures[0].unit or figures[0].unit_of_field
+            is_close = max(figure.amount for figure in figures) < amount and abs(amount - total) <= total * _NEAR_TOTAL
+            if is_close and (not unit or not quantity.unit or unit == quantity.unit):
+                problem = f"but the {len(figures)} amounts add up to {total:,.12g}"
+                return self._statement.fault(quantity, problem, *(figure.quote for figure in figures), is_clear=False)
+        return None
+
+    def _wrong_conversion(self, quantity: Quantity) -> Fault | None:
+        """The last result is one rate, and it is close to a sum in another currency at that rate."""
+        rates = [figure for source in self._known.fresh[-1:] for figure in source.figures]
+        ours = quantity.unit
+        if not ours or ours.dimension != "money" or len(rates) != 1 or rates[0].amount.is_integer():
+            return None
+        asked = (figure for source in (*self._known.briefing[-1:], *self._known.talk) for figure in source.figures)
+        for figure in asked:
+            if figure.unit and figure.unit.dimension == "money" and figure.unit.system != ours.system:
+                both = (figure.amount * rates[0].amount, figure.amount / rates[0].amount)
+                gap, due = min((abs(float(quantity.amount) - due), due) for due in both)
+                if due * _ROUGH_RATE < gap <= due * _NEAR_TOTAL:
+                    problem = f"but at the result's rate it comes to {due:,.2f}"
+                    return self._statement.fault(quantity, problem, rates[0].quote, is_clear=False)
+        return None
+
+    @cached_property
+    def _series(self) -> list[list[Figure]]:
+        return self._known.series()
 
     def _may_stand_for(self, quantity: Quantity, figure: Figure) -> bool:
         """Whether the quantity may be the agent's version of the figure."""

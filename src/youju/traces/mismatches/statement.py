@@ -11,7 +11,7 @@ from youju.text.phrases import any_of
 from youju.text.sentences import sentence_spans
 from youju.text.values import Date, Quantity, Time, find_values
 from youju.text.values.numerals import scale_after
-from youju.text.values.units import unit_after
+from youju.text.values.units import currencies, unit_after
 from youju.traces.known_values import NUMBER, KnownValues, Source, amount_of, clock_of
 from youju.traces.ruling import Fault, Quote
 
@@ -19,6 +19,8 @@ Stated = Quantity | Date | Time
 
 _CODE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]{1,300}`|\]\([^()\s]{1,500}\)", re.DOTALL)
 _LIST_NUMBER = re.compile(r"[\s#*-]*\d\d?[.)]\s")
+CLAUSE_BREAK = re.compile(r"[;!?。，；！？、（）()\n]|[.,](?!\d)|(?<!\d),|,(?!\d{3})")
+_LONGEST_CLAUSE = 120
 _LARGEST_DAY = 31
 _LONGEST_SENTENCE = 2000
 
@@ -50,6 +52,13 @@ class Statement:
                 if isinstance(value, Date | Time) or (isinstance(value, Quantity) and not value.weak):
                     yield replace(value, start=start + value.start, end=start + value.end), sentence
 
+    def clause_at(self, place: int) -> str:
+        """The words around a place, as far as the nearest punctuation."""
+        before, after = self.text[max(0, place - _LONGEST_CLAUSE) : place], self.text[place : place + _LONGEST_CLAUSE]
+        marks = [mark.start() - len(before) for mark in CLAUSE_BREAK.finditer(before + after)]
+        start = max((mark + 1 for mark in marks if mark < 0), default=-len(before))
+        return self.text[place + start : place + min((mark for mark in marks if mark >= 0), default=len(after))]
+
     def _needs_reading(self, sentence: str) -> bool:
         if self.is_terse or (self.known.fresh and not sentence.isascii()):
             return True
@@ -69,6 +78,13 @@ class Statement:
         is_price = sentence.endswith("$", 0, match.start())
         if amount not in self.known.numbers or scale_after(sentence, match.end(), money=is_price):
             return False
+        brief = [source for source in self.known.fresh[-3:] if source.is_short]
+        if brief and (sign := currencies().before(sentence, match.start())):
+            units = (
+                f.unit or s.declared_unit or f.unit_of_field for s in brief for f in s.figures if f.digits == amount
+            )
+            if any(unit and unit != sign.meaning for unit in units):
+                return False
         may_be_day_or_count = amount <= _LARGEST_DAY and not is_price
         return not (self.known.fresh and (may_be_day_or_count or unit_after(sentence, match.end())))
 

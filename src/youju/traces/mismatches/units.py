@@ -1,8 +1,11 @@
 """A result's digits, given with another scale or unit."""
 
 import re
-from itertools import islice
+from dataclasses import replace
+from functools import cache
+from itertools import chain, islice
 
+from youju.text.lexicon import word_list
 from youju.text.phrases import any_of, spellings
 from youju.text.values import Quantity, Unit
 from youju.traces.derivation import restates
@@ -29,12 +32,12 @@ def changed_unit(statement: Statement, quantity: Quantity) -> Fault | None:
     if not twins or known.has_said(quantity.text):
         return None
     twin = twins[0].quote
+    if fault := _against_given_unit(statement, quantity, twins):
+        return fault
     if unit and not is_scaled and all(figure.unit is None and figure.amount == digits for figure in twins):
         if statement.is_terse and unit.dimension in _OPEN_DIMENSIONS and not _is_implied(unit, twins[0], known):
             return statement.fault(quantity, f"but the result gives {twin.text} with no unit", twin, is_clear=False)
         return None
-    if statement.is_terse and unit and all(_is_other_currency(unit, figure.unit) for figure in twins):
-        return statement.differs(quantity, twin)
     if any(restates(quantity, figure) for figure in known.figures() if figure.unit or is_scaled or figure in twins):
         return None
     if is_scale_declared(quantity, known):
@@ -55,10 +58,51 @@ def is_scale_declared(quantity: Quantity, known: KnownValues) -> bool:
 def _is_implied(unit: Unit, figure: Figure, known: KnownValues) -> bool:
     if figure.key:  # a field's name or the tool's manual may settle the unit
         return True
-    names = any_of(word for word, name in spellings("units", "units").items() if name == unit.name)
-    pattern = wording("shares") if unit.dimension == "share" else re.compile(rf"(?i)(?<![a-z]){names}(?![a-z])")
+    pattern = wording("shares") if unit.dimension == "share" else _naming(unit)
     return any(pattern.search(source.text) for source in known.sources())
 
 
-def _is_other_currency(ours: Unit, theirs: Unit | None) -> bool:
-    return theirs is not None and ours.dimension == theirs.dimension == "money" and ours.system != theirs.system
+def _against_given_unit(statement: Statement, quantity: Quantity, twins: list[Figure]) -> Fault | None:
+    """The result names another currency for these digits, or names another unit in a field."""
+    ours, known = quantity.unit, statement.known
+    declared = {source.event: source.declared_unit for source in known.results}
+    units = {twin.unit or _named_by_field(twin) or declared.get(twin.quote.event) for twin in twins}
+    theirs = units.pop() if len(units) == 1 else None
+    if not ours or not theirs or ours.dimension != theirs.dimension or ours.name == theirs.name:
+        return None
+    if ours.dimension == "money" and ours.system != theirs.system:
+        written = statement.text[max(0, quantity.start - 4) : quantity.end]
+        given = twins[0].quote.event.text[max(0, twins[0].quote.start - 4) : twins[0].quote.end]
+        if _may_mean(written, ours, theirs) or (twins[0].unit and _may_mean(given, theirs, ours)):
+            return None
+        if not statement.is_terse and _naming(theirs).search(statement.text):
+            return None
+    elif twins[0].unit or ours.system != theirs.system or restates(quantity, replace(twins[0], unit=theirs)):
+        return None
+    if any(
+        figure.unit and figure.unit.system == ours.system and restates(quantity, figure) for figure in known.figures()
+    ):
+        return None
+    problem = f"but the result gives that number in {theirs.name.replace('_', ' ')}"
+    return statement.fault(quantity, problem, twins[0].quote)
+
+
+def _named_by_field(figure: Figure) -> Unit | None:
+    """A name that ends in "min" may mean the least, and one with "per" gives the unit of something else."""
+    return None if re.search(r"min$|per", figure.key.replace("period", "")) else figure.unit_of_field
+
+
+def _may_mean(written: str, read_as: Unit, other: Unit) -> bool:
+    """Whether the currency is written only with a sign that the other uses too, as $ is."""
+    for entry in word_list("mismatches", "shared_signs"):
+        signs, sharers = (side.split() for side in entry.split("|"))
+        names = {name.lower().removesuffix("s") for name in _naming(read_as).findall(written)}
+        if other.system in sharers and read_as.system == sharers[0] and names <= set(signs):
+            return True
+    return False
+
+
+@cache
+def _naming(unit: Unit) -> re.Pattern[str]:
+    spelt = chain(spellings("units", "units").items(), spellings("units", "currencies").items())
+    return re.compile(rf"(?i)(?<![a-z]){any_of(word for word, name in spelt if name == unit.name)}(?![a-z])")

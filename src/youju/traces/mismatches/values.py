@@ -7,6 +7,7 @@ from youju.text.values import Quantity, Relation, compare
 from youju.traces.arithmetic import Equation, find_equations
 from youju.traces.mismatches.amounts import UnknownAmounts, is_known, wrong_count
 from youju.traces.mismatches.moments import changed_moment
+from youju.traces.mismatches.rows import misplaced_numbers, wrong_group_size
 from youju.traces.mismatches.statement import Stated, Statement
 from youju.traces.mismatches.units import changed_unit
 from youju.traces.ruling import Fault, Passed, Quote, Ruling
@@ -27,6 +28,7 @@ def _faults(statement: Statement) -> Iterator[Fault]:
     yield from _wrong_equations(statement, equations)
     if not statement.known.results:
         return
+    yield from misplaced_numbers(statement)
     unknown = UnknownAmounts(statement)
     for value, sentence in islice(statement.values(), _MOST_VALUES):
         if any(equation.start < value.end and value.start < equation.end for equation in equations):
@@ -35,7 +37,9 @@ def _faults(statement: Statement) -> Iterator[Fault]:
             yield fault
         elif not isinstance(value, Quantity):
             yield from changed_moment(statement, value, sentence)
-        elif fault := changed_unit(statement, value) or wrong_count(statement, value, sentence):
+        elif (fault := changed_unit(statement, value) or wrong_count(statement, value, sentence)) or (
+            fault := wrong_group_size(statement, value, sentence)
+        ):
             yield fault
         elif is_known(value, statement.known):
             statement.has_confirmed_value = True

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from youju.events import Message
+from youju.events import Message, ToolResult
 from youju.text.lexicon import word_list
 from youju.text.names import Name, find_names, near_miss
 from youju.text.phrases import any_of, spellings
 from youju.traces.known_values import KnownValues, Source
-from youju.traces.mismatches.statement import Statement, wording
+from youju.traces.mismatches.statement import CLAUSE_BREAK, Statement, wording
 from youju.traces.ruling import Fault, Quote
 
 _BRIEF = 200  # characters
@@ -26,8 +26,8 @@ def check_words(statement: Statement) -> Iterator[Fault]:
     if len(text) > _BRIEF or not results or any(text.strip(" .。") in source.text for source in results):
         return
     yield from _changed_names(message, text, results, known)
-    if message.kind == "claim" and len(known.fresh) == 1 and not wording("unreal").search(text):
-        yield from _turned_states(message, text.lower(), results[0])
+    if results[-1] is known.fresh[-1] and not wording("unreal").search(text):
+        yield from _turned_states(statement, results[-1])
 
 
 def _changed_names(message: Message, text: str, results: list[Source], known: KnownValues) -> Iterator[Fault]:
@@ -37,7 +37,8 @@ def _changed_names(message: Message, text: str, results: list[Source], known: Kn
         if any(name.text.lower() in source.text[:100_000].lower() for source in known.sources()):
             continue
         for result in results:
-            twin = near_miss(name.text, result.text) or (message.kind == "claim" and _in_its_place(name, text, result))
+            twin = near_miss(name.text, result.text) or _namesake(name, result, known)
+            twin = twin or (_in_its_place(name, text, result) if message.kind == "claim" else None)
             if twin and twin not in text:
                 place = result.text.find(twin)
                 yield Fault(
@@ -49,6 +50,20 @@ def _changed_names(message: Message, text: str, results: list[Source], known: Kn
                     confidence=0.8,
                 )
                 break
+
+
+def _namesake(name: Name, result: Source, known: KnownValues) -> str | None:
+    """A person of the result with the same given name, when the family name is nowhere in the run."""
+    given, *rest = name.text.removesuffix("'s").split()
+    if len(rest) != 1 or any(rest[0].lower() in source.text[:100_000].lower() for source in known.sources()):
+        return None
+    for match in re.finditer(rf"(?<![A-Za-z]){re.escape(given)} ([A-Z][a-z]{{2,}})\b(?! [A-Z])", result.text):
+        field = re.search(r"(\w+)[\"']? ?[:=] ?[\"']?$", result.text[: match.start()])
+        is_person = field and field[1].lower() != "name" and wording("person_keys").search(field[1])
+        is_short_form = rest[0].startswith(match[1]) or match[1].startswith(rest[0])
+        if not is_short_form and (is_person or match[1][:3] == rest[0][:3]):
+            return match[0]
+    return None
 
 
 def _in_its_place(name: Name, text: str, result: Source) -> str | None:
@@ -76,15 +91,40 @@ def _states() -> tuple[re.Pattern[str], dict[str, str]]:
     return re.compile(rf"(?<![a-z]){latin}(?![a-z])|{han}"), states
 
 
-def _turned_states(message: Message, text: str, result: Source) -> Iterator[Fault]:
-    given = result.text.lower()
-    if pair := _other_state(text, given) or _opposite_word(text, given) or _flipped(text, given):
-        words, evidence = Quote(message, *pair[0]), Quote(result.event, *pair[1])
+def _turned_states(statement: Statement, result: Source) -> Iterator[Fault]:
+    text, given = statement.text.lower(), result.text.lower()
+    is_account = statement.is_terse and len(statement.known.fresh) == 1
+    pair = _other_state(text, given) or _opposite_word(text, given) or _flipped(text, given)
+    if pair and (is_account or _is_about_result(statement, result, pair)):
+        words, evidence = Quote(statement.message, *pair[0]), Quote(result.event, *pair[1])
         problem = f'It says "{words.text}", but the result says "{evidence.text}".'
         yield Fault("high", problem, words, [evidence], words.text, confidence=0.85)
 
 
 _Pair = tuple[tuple[int, int], tuple[int, int]]
+
+
+def _is_about_result(statement: Statement, result: Source, pair: _Pair) -> bool:
+    """An answer may also speak of what is to come, or of something that another result gave."""
+    (start, end), (their_start, their_end) = pair
+    clause, word = statement.clause_at(start).lower(), statement.text[start:end].lower()
+    their_lead = CLAUSE_BREAK.split(result.text[:their_start])[-1]
+    if any(
+        wording(key).search(side)
+        for key in ("supposing", "denials")
+        for side in (clause.replace(word, " "), their_lead)
+    ):
+        return False
+    if wording("comparing").search(clause) or re.search(r"\ban? $", statement.text[:start]):  # the others; a valid key
+        return False
+    calls = [s.event.call for s in statement.known.fresh if isinstance(s.event, ToolResult) and s.event.call]
+    if any(call.name == calls[-1].name and call.text != calls[-1].text for call in calls):
+        return False
+    is_tally = re.search(r"\d ?\w?$", their_lead) or re.match(r"\w{0,2}\W{0,3}(?:\d|false)", result.text[their_end:])
+    states = _states()[1]
+    alike = {other for other, state in states.items() if state == states.get(word)} | {word}
+    others = (source.text[:100_000].lower() for source in statement.known.results if source is not result)
+    return not is_tally and not any(other in text for text in others for other in alike)
 
 
 def _other_state(text: str, given: str) -> _Pair | None:

@@ -3,15 +3,19 @@
 A reader takes a figure in an answer for the tool's own, so one changed digit is acted on as fact. The rule catches:
 
 - an amount, count, percentage, date or time that differs from the result's, or a price that comes from nowhere;
-- a changed scale or unit (元 to 万元, mg to g), or a unit put on a bare number where nothing implies one;
+- a changed scale, unit or currency (元 to 万元, mg to g, euros to dollars), whether the result gives it beside the
+  number, in a field's name or in a field of its own; or a unit put on a bare number where nothing implies one;
 - an identifier or a name that is a character or two off, or replaced;
-- a wrong count or sum over a JSON result, and a wrong equation;
+- a number that belongs to another row of the result, or a job's whole count given as the count that succeeded;
+- a wrong count of rows, or of those with one status; a wrong total over rows or over several results; a wrong
+  conversion at a given rate; a wrong equation;
 - data reported from a lookup that was empty or failed;
-- a state turned into its opposite, in a step's own account of its result.
+- a state turned into its opposite, in a brief account of the latest result.
 
-It stays quiet on amounts that follow by arithmetic from those nearby, other spellings and units of the same value,
-sensible rounding, list numbering, values that the user or the system prompt gave, common knowledge that no result
-bears on, examples, plans and code. A wrong value is reported once, where it first appears.
+It stays quiet on amounts that follow by arithmetic from those nearby (nights from dates, tariffs, exchange rates,
+cents, counts of lines), other spellings and units of the same value, sensible rounding, list numbering, values that
+the user or the system prompt gave, common knowledge that no result bears on, examples, plans and code. A wrong value
+is reported once, where it first appears.
 
 Faulty:
 
