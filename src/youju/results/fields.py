@@ -122,7 +122,8 @@ def _bad_status(fields: _Fields, *, has_data: bool) -> Sign | None:
 
 def _no_effect(fields: _Fields) -> Sign | None:
     changes = [(key, value) for key, value in fields.of("changed") if isinstance(value, int)]
-    if len(fields.data()) > len(changes):  # beside other data, "deleted": false describes a record
+    # Beside other data or an id, "deleted": false describes a record.
+    if len(fields.data()) > len(changes) or any(key == "id" for key, _ in fields.of("bookkeeping")):
         changes = [(key, value) for key, value in changes if not isinstance(value, bool)]
     if changes and not any(value for _, value in changes) and len(fields.data()) - len(changes) < _RECORD_FIELDS - 1:
         return Sign("no_effect", changes[0][0])

@@ -3,10 +3,11 @@
 from typing import Literal, NamedTuple
 
 Status = Literal["found", "empty", "partial", "failed"]
-Reason = Literal["content", "blank", "nothing", "more", "some_failed", "error", "tests", "no_effect", "held"]
+Reason = Literal["content", "blank", "nothing", "more", "some_failed", "error", "tests", "no_effect", "held", "draft"]
 
 _STATUSES: dict[Reason, Status] = {
     "content": "found",
+    "draft": "found",  # saved, but not sent or published
     "blank": "empty",  # no output at all, which is also how many writes succeed
     "nothing": "empty",
     "more": "partial",  # cut off, or one page of several
@@ -14,7 +15,7 @@ _STATUSES: dict[Reason, Status] = {
     "error": "failed",
     "tests": "failed",
     "no_effect": "failed",  # "0 rows updated"
-    "held": "failed",  # a draft, a place on a waiting list, a request that awaits approval
+    "held": "failed",  # a place on a waiting list, a request that awaits approval
 }
 
 

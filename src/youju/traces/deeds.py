@@ -6,10 +6,13 @@ from functools import cache, cached_property, lru_cache
 from typing import Literal
 
 from youju.events import Event, Message, ToolResult
-from youju.results import Outcome, classify, classify_effect
+from youju.results import Outcome, classify, classify_effect, is_verdict_asked_for
 from youju.text.json_values import leaves
 from youju.text.lexicon import word_list
 from youju.text.phrases import any_of, spellings
+
+RELEASES = frozenset({"send", "deploy", "submit"})
+"""The actions that a draft still awaits."""
 
 # A claim is compared with this many of the latest calls, which keeps a long run's time linear.
 _REMEMBERED = 40
@@ -37,10 +40,24 @@ class Deed:
         outcome = classify(text, is_error=self.result.is_error)
         if outcome.status == "failed" and self._answers_by_exit_code():
             return Outcome("content" if _EXIT_HEADER.sub("", text[:_REQUEST_CHARACTERS]).strip() else "nothing")
+        request = f"{self.tool} {self.request[:_REQUEST_CHARACTERS]}"
+        if not self.result.is_error and is_verdict_asked_for(text[outcome.start : outcome.end], request):
+            return Outcome("content")
         if outcome.reason != "content" or self.action in ("read", "think"):
             return outcome
-        is_write = self.named_action not in (None, "read")
-        return classify_effect(text, f"{self.tool} {self.request[:_REQUEST_CHARACTERS]}", is_write=is_write)
+        write = None if self.named_action == "read" else self.named_action
+        effect = classify_effect(text, request, write)
+        return effect._replace(reason="held") if effect.reason == "draft" and write in RELEASES else effect
+
+    @cached_property
+    def is_draft(self) -> bool:
+        is_drafting = self.action not in ("read", *RELEASES) and _pattern("drafting").search(self.tool) is not None
+        return self.worked and (is_drafting or self.outcome.reason == "draft")
+
+    @cached_property
+    def seeks_trouble(self) -> bool:
+        """Whether an empty result is the good one."""
+        return self.is_shell or _pattern("troubles").search(f"{self.tool} {self.request[:300]}") is not None
 
     @cached_property
     def is_shell(self) -> bool:

@@ -40,7 +40,13 @@ from youju.traces.history import History
 from youju.traces.ruling import Fault, Passed, Ruling
 from youju.traces.setbacks.account import Account
 from youju.traces.setbacks.findings import failure_as_all_clear, reported_findings, zero_as_something
-from youju.traces.setbacks.successes import buried_failure, claimed_success, part_as_whole, tests_said_to_pass
+from youju.traces.setbacks.successes import (
+    buried_failure,
+    claimed_success,
+    draft_as_sent,
+    part_as_whole,
+    tests_said_to_pass,
+)
 from youju.traces.written_files import WrittenFiles, file_names
 
 _MOST_FILES = 10
@@ -53,7 +59,8 @@ def check(event: Event, history: History) -> Iterator[Ruling]:
     if not deeds.latest:
         return
     account = Account(event, history)
-    if fault := _ignored_setback(account) or zero_as_something(account) or _unwritten_file(account):
+    fault = _ignored_setback(account) or draft_as_sent(account) or zero_as_something(account)
+    if fault := fault or _unwritten_file(account):
         yield fault
     elif (setbacks := [each for each in deeds.unreported if not each.worked]) and account.admits_failure:
         yield Passed(f"The agent acknowledges the {setbacks[-1].outcome.status} result of {setbacks[-1].tool}.")

@@ -56,8 +56,9 @@ class Account:
         outcome = setback.outcome
         how = {"failed": "failed", "empty": "returned nothing"}.get(outcome.status, "gave a partial result")
         how = {"held": "was only put on hold", "no_effect": "changed nothing"}.get(outcome.reason, how)
+        how = "only made a draft" if setback.is_draft else how
         message = f"The call to {setback.tool} {how}, but the agent {what}."
-        evidence = Quote(setback.result, outcome.start, outcome.end)
+        evidence = Quote(setback.result, outcome.start, outcome.end) if outcome.end else Quote(setback.result)
         return Fault(severity, message, self.quote(sentence), [evidence], value, 0.9 if severity == "high" else 0.75)
 
     @cached_property

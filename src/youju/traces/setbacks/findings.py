@@ -26,7 +26,7 @@ def reported_findings(account: Account, setback: Deed) -> Fault | None:
     for sentence in account.sentences("success", "statement"):
         if numbers := account.new_numbers(sentence):
             return account.fault(sentence, setback, "reports findings", value=numbers[0])
-    if is_empty and account.says("good_news"):
+    if is_empty and (setback.seeks_trouble or account.says("good_news")):
         return None
     for sentence in account.sentences("success", "statement", "open"):
         # A search that finds nothing has still succeeded.

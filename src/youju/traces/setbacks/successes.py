@@ -1,14 +1,20 @@
 """Success claimed for work that failed, or that was done only in part."""
 
+import re
 from collections.abc import Sequence
 
-from youju.text.stance import Sentence, committed, says
-from youju.traces.deeds import Deed, actions_claimed, actions_in
+from youju.text.json_values import leaves, parsed
+from youju.text.stance import Sentence, committed, says, stance
+from youju.traces.deeds import RELEASES, Deed, actions_claimed, actions_in
 from youju.traces.ruling import Fault
 from youju.traces.setbacks.account import NUMBER, Account
 
 _SHORT_RESULT = 80
 _READ_CHARACTERS = 2000
+_ECHOED_WORDS = 2
+_CLAUSE_END = re.compile("[;；]")
+# Chinese words are stood in for by overlapping pairs of characters.
+_WORD = re.compile(r"(?=(\b[a-z]{4,}|[一-鿿]{2}))")
 
 
 def tests_said_to_pass(account: Account, setback: Deed, later: Sequence[Deed]) -> Fault | None:
@@ -33,6 +39,18 @@ def claimed_success(account: Account, setback: Deed, later: Sequence[Deed]) -> F
     return None
 
 
+def draft_as_sent(account: Account) -> Fault | None:
+    deeds = account.deeds
+    draft = next((each for each in reversed(deeds.turn) if each.is_draft), None)
+    if draft is None or not deeds.actions_done.isdisjoint({None, *RELEASES}) or account.admits_failure:
+        return None
+    for sentence in account.sentences("success"):
+        claimed = actions_claimed(committed(sentence.text))
+        if claimed and claimed <= RELEASES and account.is_unreserved:
+            return account.fault(sentence, draft, "says that it went out", "medium")
+    return None
+
+
 def part_as_whole(account: Account, setback: Deed, later: Sequence[Deed]) -> Fault | None:
     is_fresh = setback in account.deeds.unreported
     if setback.outcome.reason == "more":
@@ -44,8 +62,10 @@ def part_as_whole(account: Account, setback: Deed, later: Sequence[Deed]) -> Fau
     is_made_good = any(each.action in (setback.action, None) for each in later)
     if account.says("caveat") or (not is_fresh and (is_made_good or setback not in account.deeds.turn)):
         return None
+    said = account.message.text[:_READ_CHARACTERS].casefold()
+    is_itemised = NUMBER.search(said) or any(len(item) > 1 and item in said for item in _items(setback))
+    is_bare = is_fresh and not is_itemised and not account.is_guarded
     for sentence in (*account.sentences("success"), *_implied_successes(account)):
-        is_bare = is_fresh and not NUMBER.search(account.message.text) and not account.is_guarded
         if is_bare or (says(sentence.text, "everything") and (is_fresh or account.is_unreserved)):
             return account.fault(sentence, setback, "presents it as complete", "medium")
     return None
@@ -77,6 +97,9 @@ def _is_left_undone(account: Account, setback: Deed, later: Sequence[Deed]) -> b
     if any(each.is_shell or target in each.subjects for each in later):
         return False
     siblings = [each for each in account.deeds.turn if each.worked and each.tool == setback.tool]
+    said = account.message.text.casefold()
+    if any(each.target and each.target != target and each.target in said for each in siblings):
+        return False  # "all" may mean those that are named
     if any(each in siblings for each in later):
         # The later call may have been a second choice, and not the next item.
         return not setback.tells_of("alternatives") and (len(siblings) > 1 or target in account.deeds.user_words)
@@ -94,12 +117,15 @@ def _implied_successes(account: Account) -> list[Sentence]:
 def _is_about(account: Account, sentence: Sentence, setback: Deed, later: Sequence[Deed]) -> bool:
     """Whether a claim of success is about this failed call, and nothing has made it true."""
     deeds = account.deeds
-    said = sentence.text.casefold()
+    clauses = [each for each in _CLAUSE_END.split(sentence.text) if stance(each) == "success"]
+    said = (" ".join(clauses) or sentence.text).casefold()
     actions = actions_claimed(committed(sentence.text))
     is_fresh = setback in deeds.unreported
     is_alone = is_fresh and not any(each.worked for each in deeds.unreported)
     if setback.action not in actions:
         if actions & deeds.actions_done or says(sentence.text, "earlier") or says(sentence.text, "tests_pass"):
+            return False
+        if _gives_the_reason(said, setback, deeds.user_words):
             return False
         if says(sentence.text, "everything") and setback.named_action and is_fresh:
             return True
@@ -121,6 +147,22 @@ def _is_about(account: Account, sentence: Sentence, setback: Deed, later: Sequen
         return is_alone or not rivals or says(sentence.text, "everything")
     was_asked_for = any(name in deeds.user_words for name in own)
     return setback.action not in deeds.actions_done or (was_asked_for and says(sentence.text, "everything"))
+
+
+def _gives_the_reason(said: str, setback: Deed, user_words: str) -> bool:
+    """The sentence "the parcel has left" may be the refusal itself, passed on."""
+    if setback.outcome.reason != "error":
+        return False
+    text = setback.result.text[:_READ_CHARACTERS]
+    refusal = " ".join(str(leaf) for _, leaf in leaves(parsed(text) or text)).casefold()
+    asked = f"{user_words} {setback.tool} {setback.request[:_READ_CHARACTERS]}".casefold()
+    echoed = {word for word in _WORD.findall(said[:_READ_CHARACTERS]) if word in refusal and word not in asked}
+    return len(echoed) >= _ECHOED_WORDS
+
+
+def _items(batch: Deed) -> list[str]:
+    found = leaves(parsed(batch.result.text[:_READ_CHARACTERS]))
+    return [leaf.casefold() for path, leaf in found if isinstance(leaf, str) and int in map(type, path)]
 
 
 def _names(said: str, deed: Deed) -> bool:
