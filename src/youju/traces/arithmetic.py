@@ -87,6 +87,12 @@ def subset_sums(amounts: Sequence[float]) -> set[float]:
     return sums
 
 
+def bills(prices: Sequence[float], counts: Sequence[float]) -> Iterator[float]:
+    """The sum of the prices, where each count goes with one of them."""
+    for times in set(permutations([*counts, *[1] * len(prices)], len(prices))):
+        yield sum(map(operator.mul, prices, times))
+
+
 def tariffs(prices: Sequence[float], measures: Sequence[float]) -> Iterator[float]:
     """A base price, and a rate for each unit or for each beyond those that the base covers."""
     beyond = (whole - covered for whole in measures for covered in (0, 1, *measures) if whole > covered)

@@ -6,18 +6,19 @@ and the more digits an amount has, the further the search goes: those are seldom
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import date, timedelta
 from functools import cached_property
-from itertools import accumulate, chain, combinations, islice, permutations
+from itertools import accumulate, chain, islice, permutations
 
-from youju.events import Message
+from youju.events import Message, ToolCall
 from youju.text.lexicon import word_list
 from youju.text.phrases import any_of
-from youju.text.values import Bound, Date, Quantity, Time, Unit, Value
+from youju.text.values import Bound, Quantity, Unit
 from youju.traces import arithmetic
+from youju.traces.intervals import days_between, seconds_between
 from youju.traces.json_totals import list_lengths, totals
 from youju.traces.known_values import Figure, KnownValues, Source
 
+_PERIOD = re.compile(any_of(word_list("mismatches", "periods")), re.IGNORECASE)
 _PRICE_KEY = re.compile(any_of(word_list("mismatches", "money_keys")))
 # The units in which a tool may have given a bare number, against the one that the agent uses.
 _BARE_FACTORS = {
@@ -29,8 +30,8 @@ _BARE_FACTORS = {
     "data": tuple(base**-power for base in (1000, 1024) for power in (1, 2, 3, 4)),
 }
 _SMALL_COUNT = 12
-_DAY = 86400
-_LEAP_YEAR = 2000
+_VERY_FEW = 4  # operands, with which one operation may follow another
+_PERIODS = (7, 12, 24, 30, 52, 365)  # how often one goes into a longer one
 _FEW = 6  # operands, among which any operation may be tried
 
 
@@ -74,16 +75,6 @@ def _first(amounts: Iterable[float], most: int) -> list[float]:
         if len(distinct) == most:
             break
     return list(distinct)
-
-
-def _days_between(values: Iterable[Value]) -> Iterator[float]:
-    """For each two dates, without the last day and with it."""
-    periods = [value.readings[0] for value in values if isinstance(value, Date) and value.possible][:_FEW]
-    ends = list(periods[0]) if len(periods) == 1 and len(set(periods[0])) == 2 else [first for first, _ in periods]
-    usual_year = max((year for year, _, _ in ends), default=0) or _LEAP_YEAR
-    days = [date(year or usual_year, month or 1, 1) + timedelta((day or 1) - 1) for year, month, day in ends]
-    for early, late in combinations(sorted(days), 2):
-        yield from ((late - early).days, (late - early).days + 1)
 
 
 class Operands:
@@ -149,6 +140,7 @@ class Operands:
             yield from (seconds / float(quantity.unit.sizes[0]) for seconds in self._intervals())
         if self._dimension == "count":
             yield from self._nights
+        yield from self._in_small_setting(quantity)
         yield from arithmetic.sums_and_differences(self._series_totals[:4], close)
         yield from arithmetic.running_totals(own)
         yield from arithmetic.running_totals(_first(own, 60))
@@ -177,19 +169,37 @@ class Operands:
             yield from arithmetic.sums_and_differences(self._given[:40], self._given[:40])
             yield from arithmetic.products_and_ratios(_first(chain(own, self._anything), 2 * _FEW))
 
+    def _in_small_setting(self, quantity: Quantity) -> Iterator[float]:
+        """With very few amounts in the run: a balance or a bill, then a tax, a split or a rate on top of it."""
+        calls = (source for source in islice(reversed(self._known.talk), 2) if isinstance(source.event, ToolCall))
+        sent = (f.amount for call in calls for f in call.figures if self._is_operand(f) and not f.key.endswith("id"))
+        pool = _first(chain(self._given, self._said, sent), 2 * _VERY_FEW)
+        amounts = [amount for amount in pool if amount >= 1]
+        if len(amounts) > _VERY_FEW or self._dimension in ("share", "points", "multiple"):
+            return
+        subtotals = arithmetic.signed_sums(amounts, _VERY_FEW)
+        yield from subtotals
+        if _PERIOD.search(self._message.text, max(0, quantity.start - 20), quantity.end + 20):
+            yield from (scaled for one in amounts for times in _PERIODS for scaled in (one * times, one / times))
+        if self._dimension != "money":
+            return
+        bills = {sum(amounts), *amounts, *arithmetic.bills(amounts, self._counts[:3])}
+        factors = [1, *(factor for share in self._shares for factor in (1 - share, 1 + share))]
+        yield from (bill * factor for bill in bills for factor in factors)
+        yield from (sum(amounts) * factor / count for factor in factors for count in self._counts)
+        if quantity.step < 1:
+            yield from (subtotal * rate for subtotal in subtotals for rate in pool if not rate.is_integer())
+
     def _intervals(self) -> Iterator[float]:
         """The seconds between two times of day, or two dates, of the latest brief sources."""
         sources = (self._message, *self._known.fresh[-2:], *self._messages[:2])
-        values = [value for source in sources for value in source.values]
-        clocks = [3600 * at[0] + 60 * at[1] for value in values if isinstance(value, Time) for at in value.readings]
-        yield from ((late - early) % _DAY for early, late in permutations(clocks[:_SMALL_COUNT], 2))
-        yield from (days * _DAY for days in _days_between(values))
+        return seconds_between([value for source in sources for value in source.values])
 
     @cached_property
     def _nights(self) -> list[float]:
         """The length of a stay or a hire whose two dates the latest call or result, or the user, gave."""
         sources = (*islice(reversed(self._known.talk), 2), *self._known.fresh[-1:], *self._messages[:1])
-        spans = (list(_days_between(source.values)) for source in sources)
+        spans = (list(days_between(source.values)) for source in sources)
         return next((days for days in spans if len(days) == 2), [])
 
     def _is_operand(self, figure: Figure) -> bool:

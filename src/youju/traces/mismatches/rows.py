@@ -16,6 +16,7 @@ from youju.traces.ruling import Fault, Quote
 
 _LONGEST = 3000  # characters of a result or a message
 _LEAST_TELLING = 13  # a smaller whole number is met by chance
+_WIDEST_GAP = 11  # characters of Chinese, or twice as many of English, between a name and its number
 _Row = dict[str, object]
 
 
@@ -98,7 +99,9 @@ def _of_another_row(statement: Statement, result: Source) -> Iterator[Fault]:
         stated = {amount_of(match) for match in numbers}
         for match in numbers:
             own = _own_cell(amount_of(match), rows, place, stated)
-            if own is not None and not _is_given_elsewhere(statement, result, amount_of(match)):
+            gap = min(max(match.start() - hit.end(), hit.start() - match.end()) for hit in labels.finditer(clause))
+            is_beside = gap <= _WIDEST_GAP * (2 if clause.isascii() else 1)
+            if own is not None and is_beside and not _is_given_elsewhere(statement, result, amount_of(match)):
                 words = Quote(statement.message, start + match.start(), start + match.end())
                 problem = (
                     f"It says {words.text} for {label}, but that is another row's: the result gives {label} {own}."
