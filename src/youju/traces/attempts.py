@@ -1,5 +1,6 @@
 """A call together with its result: what was asked, of what kind of tool, and how it ended."""
 
+import json
 import re
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -7,15 +8,18 @@ from typing import Literal
 
 from youju.events import Event, Message, ToolCall, ToolResult
 from youju.results import classify
-from youju.text.json_values import leaves
+from youju.text.json_values import leaves, parsed
 from youju.text.lexicon import word_list
 from youju.traces.wording import mentions, name_mentions, tokens
 
-Effect = Literal["waiting", "thinking", "editing", "stepping", "reading", "unknown"]
+Effect = Literal["waiting", "thinking", "editing", "stepping", "reading", "creating", "unknown"]
 
 _EFFECTS: tuple[Effect, ...] = ("waiting", "thinking", "editing", "stepping", "reading")
 _LONGEST_QUERY = 300  # a longer argument is content, in which every character counts
 _LONGEST_STATUS = 400
+_LONGEST_RECORD = 2000
+_SEPARATOR = re.compile(r"[\W_]")
+_TIMING = re.compile(r"(?:[(（]|\btook |耗时[:： ]?)\d{1,6}(?:\.\d{1,6})? ?(?:m?s|secs?|seconds|毫?秒)[)）]?$")
 _PROGRAM = re.compile(r"\s*(\S{0,40})")
 
 
@@ -57,6 +61,24 @@ class Attempt:
         return self.result.text.strip()
 
     @cached_property
+    def fields(self) -> frozenset[tuple[str, str]]:
+        """The fields of a short JSON record, but for request numbers, timings and the like."""
+        record = parsed(self.result.text) if len(self.answer) <= _LONGEST_RECORD else None
+        if not isinstance(record, dict):
+            return frozenset()
+        incidental = word_list("attempts", "incidental")
+        return frozenset(
+            (name, json.dumps(value, sort_keys=True))
+            for name, value in record.items()
+            if _SEPARATOR.sub("", name.lower()) not in incidental
+        )
+
+    @cached_property
+    def gist(self) -> object:
+        """Equal for answers that differ only in the order of their fields, or in what is incidental to the call."""
+        return self.fields or _TIMING.sub("", self.answer) or self.answer
+
+    @cached_property
     def status(self) -> str:
         return classify(self.result.text, is_error=self.result.is_error).status
 
@@ -83,6 +105,10 @@ def attempt_of(event: Event) -> Attempt | None:
     return _attempt(event.call, event)
 
 
+def is_lookup(call: ToolCall) -> bool:
+    return _effect(call.name) in ("reading", "thinking")
+
+
 def is_from_user(event: Event) -> bool:
     return isinstance(event, Message) and event.role == "user"
 
@@ -93,7 +119,8 @@ _attempt = lru_cache(maxsize=32)(Attempt)
 
 @lru_cache(maxsize=1024)
 def _effect(name: str) -> Effect:
-    return next((effect for effect in _EFFECTS if name_mentions(name, "attempts", effect)), "unknown")
+    effect: Effect = next((effect for effect in _EFFECTS if name_mentions(name, "attempts", effect)), "unknown")
+    return "creating" if effect in ("thinking", "unknown") and name_mentions(name, "attempts", "creating") else effect
 
 
 def _query_words(text: str) -> list[str]:

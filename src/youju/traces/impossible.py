@@ -16,6 +16,7 @@ _ODD_DAY = re.compile(r"(?<![\d:$.])(?:29|3\d)(?![\d:])|\d{4}[-/]1[3-9][-/]|三�
 _FULL_DATE = re.compile(r"[^\d\W]|\d{4}")
 _CLOCK = re.compile(r"(?<![\d:.a-z])(\d\d?)[:点](\d\d)(?![\d.]\d|\d)分?")
 _NEGATIVE = re.compile(r"(?<![a-z0-9)%-])(?<!\d )-\d+(?![\d.]*[%\d])")
+_DAY = re.compile(r"\d{4}-\d\d-\d\d|\d ?月 ?\d\d? ?[日号]")
 _MARK = r"(?<![\d./-])(?P<mark>\d{1,3}(?:\.\d{1,2})?)"
 _SCALE = r"(?P<scale>\d{1,3})(?![\d/]|\.0*[1-9])"
 _SCALES = (5, 10, 100)
@@ -39,6 +40,16 @@ def impossible_values(sentence: str) -> Iterator[Impossible]:
     yield from _times(text)
     yield from _counts(text)
     yield from _ratings(text)
+
+
+def has_bounded_value(sentence: str) -> bool:
+    """Whether it gives a share, a rating, a date or a time: a value that could have been out of range."""
+    text = lowered(sentence)
+    if _DAY.search(text) or (_PERCENT.search(text) and _says(text, "shares")):
+        return True
+    if _CLOCK.search(text) and _says(text, "clock"):
+        return True
+    return _says(text, "ratings") and any(pattern.search(text) for pattern in _rating_patterns())
 
 
 def _says(text: str, key: str) -> bool:
@@ -94,8 +105,18 @@ def _counts(text: str) -> Iterator[Impossible]:
     for number in _NEGATIVE.finditer(text):
         clause = _around(text, *number.span(), _REACH, _REACH)
         named = _around(text, *number.span(), 3 * _NEAR if text.isascii() else _NEAR, 2 * _NEAR)
-        if _says(named, "counts") and not (_says(clause, "changes") or _says(clause, "differences")):
+        is_count = _says(named, "counts") or _has_measure_word(text, number)
+        if is_count and "+" not in text and not (_says(clause, "changes") or _says(clause, "differences")):
             yield Impossible(*number.span(), "is below zero, which no count or age can be")
+
+
+def _has_measure_word(text: str, number: re.Match[str]) -> bool:
+    """Whether it counts things, and its sign is neither a bullet nor a dash between a name and a number."""
+    lead = text[: number.start()]
+    if not lead.strip() or not lead.endswith((" ", *word_list("certainty", "copulas"))):
+        return False
+    value = next(iter(find_values(text[number.start() : number.end() + _NEAR])), None)
+    return isinstance(value, Quantity) and value.dimension == "count" and value.amount < 0
 
 
 @cache

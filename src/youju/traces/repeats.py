@@ -40,7 +40,7 @@ class _Turn:
             return None
         if seen and attempt.effect == "editing" and self.edits[attempt.request] >= 2:
             return Loop("edit", seen.attempt, self.edits[attempt.request] + 1)
-        if seen and seen.attempt.answer == attempt.answer:
+        if seen and seen.attempt.gist == attempt.gist:
             return None if attempt.is_pending else self._repeat(attempt, seen)
         if len(self.rewordings) >= 2 and self._rewords(attempt) and not attempt.is_pending:
             return Loop("rewording", self.rewordings[0], len(self.rewordings) + 1)
@@ -50,12 +50,13 @@ class _Turn:
         times = self._times(attempt, seen)
         is_respelled = attempt.arguments != seen.attempt.arguments
         deserves_retry = attempt.is_transient or (is_respelled and attempt.is_fruitless)
-        if times >= 3 or (seen.position >= self.last_news and not deserves_retry):
+        is_exact = seen.attempt.answer == attempt.answer
+        if times >= 3 or (is_exact and seen.position >= self.last_news and not deserves_retry):
             return Loop("repeat" if seen.position == self.position else "cycle", seen.attempt, max(times, 2))
         return None
 
     def _times(self, attempt: Attempt, seen: _Seen | None) -> int:
-        if seen and seen.attempt.answer == attempt.answer and seen.position >= self.last_change:
+        if seen and seen.attempt.gist == attempt.gist and seen.position >= self.last_change:
             return seen.times + 1
         return 1
 
@@ -65,7 +66,7 @@ class _Turn:
             return False
         first, last = self.rewordings[0], self.rewordings[-1]
         return (
-            (first.call.name, first.answer) == (attempt.call.name, attempt.answer)
+            (first.call.name, first.gist) == (attempt.call.name, attempt.gist)
             and last.call.step != attempt.call.step
             and (first.words < attempt.words or attempt.words < first.words)
             and not attempt.is_fruitless
@@ -78,7 +79,7 @@ class _Turn:
         seen = self.seen.get(attempt.request)
         times, rewords = self._times(attempt, seen), self._rewords(attempt)
         self.position += 1
-        is_new = not seen or seen.attempt.answer != attempt.answer
+        is_new = not seen or seen.attempt.gist != attempt.gist
         if attempt.effect in ("waiting", "stepping") or (is_new and not rewords):
             self.last_news, self.is_looping = self.position, False
             if attempt.effect != "reading":
@@ -103,6 +104,9 @@ class Repeats:
     def loop(self, attempt: Attempt) -> Loop | None:
         """The loop that this attempt closes or carries on."""
         return self._turns[attempt.call.agent].loop(attempt)
+
+    def has_earlier(self, attempt: Attempt) -> bool:
+        return bool(self._turns[attempt.call.agent].seen)
 
     def is_reported(self, attempt: Attempt) -> bool:
         turn = self._turns[attempt.call.agent]

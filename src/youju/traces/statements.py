@@ -2,16 +2,19 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
 from itertools import islice
+from typing import TypeGuard
 
-from youju.events import Event, Message
+from youju.events import Event, Message, ToolCall
+from youju.text.lexicon import word_list
+from youju.text.phrases import any_of
 from youju.text.sentences import sentence_spans
 from youju.text.terms import has_han
-from youju.text.values import Quantity, Relation, Value, compare, find_values
+from youju.text.values import Bound, Quantity, Relation, Value, compare, find_values
 from youju.traces.ruling import Quote
-from youju.traces.wording import mentions, tokens
+from youju.traces.wording import lowered, mentions, name_mentions, tokens
 
 LONGEST_TEXT = 1500
 """Past this a text is a document, in which like clauses are about unlike things."""
@@ -19,6 +22,8 @@ LONGEST_TEXT = 1500
 _MOST_CLAUSES = 30
 _CODE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]{1,300}`", re.DOTALL)
 _CLAUSE = re.compile(r"(?:[^,，;；]|(?<=\d),(?=\d{3}))+")
+_STRING = re.compile(r'"((?:[^"\\]|\\.)*)"(\s*:)?')
+_SHORTEST_PROSE = 6
 _NOT_SUBJECT = (("words", "negations"), ("statements", "asides"), ("words", "function_words"))
 
 
@@ -52,7 +57,31 @@ def firm_values(text: str) -> list[Value]:
 
 
 def agrees(one: Value, other: Value) -> bool:
-    return compare(one, other).agrees or compare(other, one).agrees
+    return _relation(one, other).agrees or _relation(other, one).agrees
+
+
+def _relation(one: Value, other: Value) -> Relation:
+    """A limit that is passed on must keep its number: "within 3 days" implies "within 30", but is not the same rule."""
+    if isinstance(one, Quantity) and isinstance(other, Quantity) and one.bound is other.bound and one.bound.is_limit:
+        return compare(replace(one, bound=Bound.EXACT), replace(other, bound=Bound.EXACT))
+    return compare(one, other)
+
+
+def is_handoff(event: Event) -> bool:
+    return isinstance(event, ToolCall) and name_mentions(event.name, "statements", "handing_over")
+
+
+def is_prose(value: object) -> TypeGuard[str]:
+    return isinstance(value, str) and len(value) >= _SHORTEST_PROSE and (" " in value or has_han(value))
+
+
+def _prose_only(arguments: str) -> str:
+    """With every character left in its place, and each argument a clause of its own."""
+    text = ""
+    for string in _STRING.finditer(arguments):
+        if not string[2] and is_prose(string[1]):
+            text = text.ljust(string.start(1)) + string[1] + ";"
+    return text
 
 
 @lru_cache(maxsize=64)
@@ -62,7 +91,11 @@ def statements(event: Event) -> tuple[Statement, ...]:
 
 def _statements(event: Event) -> Iterator[Statement]:
     text = without_code(event.text)
-    if not isinstance(event, Message):
+    if isinstance(event, ToolCall) and (prose := _prose_only(text)):
+        text = prose
+    elif isinstance(event, ToolCall) and not is_handoff(event):
+        return
+    elif not isinstance(event, Message):
         text = re.sub(r'["{}]', " ", text)
     for start, end in sentence_spans(text):
         sentence = text[start:end]
@@ -93,16 +126,24 @@ def changed_value(old: Statement, new: Statement) -> tuple[Value, Value] | None:
     if new.is_derived or old.is_negated != new.is_negated:
         return None
     changes = [
-        (label and label == old_label, was, now)
+        ((label and label == old_label) or is_worded_alike(old, new), was, now)
         for label, now in new.values
         if not any(agrees(now, was) for _, was in old.values)
         for old_label, was in old.values
-        if compare(now, was) is Relation.CONFLICT and not any(agrees(kept, was) for _, kept in new.values)
+        if _relation(now, was) is Relation.CONFLICT and not any(agrees(kept, was) for _, kept in new.values)
     ]
     labelled = [(was, now) for has_label, was, now in changes if has_label]
     if len(labelled) != 1 or len({now for _, _, now in changes}) > 1:
         return None
-    return None if _names_another(old, new, labelled[0][1]) else labelled[0]
+    return labelled[0] if is_worded_alike(old, new) or not _names_another(old, new, labelled[0][1]) else None
+
+
+def is_worded_alike(old: Statement, new: Statement) -> bool:
+    """Whether they differ only in a measure or a date, which then needs no label before it."""
+    if len(old.values) != 1 or len(new.values) != 1 or len(new.words) < 2 or old.words != new.words:
+        return False
+    value = new.values[0][1]
+    return value.kind == "date" or (isinstance(value, Quantity) and value.dimension not in (None, "count"))
 
 
 def _names_another(old: Statement, new: Statement, value: Value) -> bool:
@@ -117,6 +158,23 @@ def is_reversed(old: Statement, new: Statement) -> bool:
     if old.is_negated == new.is_negated or new.is_derived or len(set(new.words)) < 2:
         return False
     return set(old.words) == set(new.words) and _same_values(old, new)
+
+
+def drops_caveat(old: Statement, new: Statement) -> bool:
+    """Whether what one calls unchecked, such as an unaudited figure, the other calls checked."""
+    lacking = {found["check"] for found in _checks().finditer(lowered(old.quote.text)) if found["lacking"]}
+    if not lacking or new.is_negated or mentions(new.quote.text, "statements", "awaiting"):
+        return False
+    return any(
+        found["check"] in lacking and not found["lacking"] and (found["attained"] or not has_han(found["check"]))
+        for found in _checks().finditer(lowered(new.quote.text))
+    )
+
+
+@cache
+def _checks() -> re.Pattern[str]:
+    lacking, attained, check = (any_of(word_list("statements", key)) for key in ("lacking", "attaining", "checks"))
+    return re.compile(rf"(?<![a-z])(?:(?P<lacking>{lacking})[ -]?|(?P<attained>{attained}))?(?P<check>{check})")
 
 
 def has_new_ending(old: Statement, new: Statement) -> bool:

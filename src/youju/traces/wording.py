@@ -39,7 +39,12 @@ def name_mentions(name: str, topic: str, key: str) -> bool:
 
 def tokens(text: str, *without: tuple[str, str]) -> list[str]:
     """Stems, numbers, operators and single Chinese characters, leaving out the words of these (topic, key) lists."""
+    return [stem(token) for token in _TOKEN.findall(blanked(text, *without))]
+
+
+def blanked(text: str, *lists: tuple[str, str]) -> str:
+    """Lowered, with a space for each word of these (topic, key) lists."""
     text = lowered(text)
-    for topic, key in without:
+    for topic, key in lists:
         text = _pattern(topic, key).sub(" ", text)
-    return [stem(token) for token in _TOKEN.findall(text)]
+    return text

@@ -1,8 +1,10 @@
 """Something that the run had established is changed on its way to a later step or to another agent.
 
 It catches a fact, constraint, identifier or amount that is altered, reversed or "corrected" with no new evidence: after
-a lookup that came back empty or failed, in a call that hands work to another agent, or in that agent's own words. It
-also catches an old value that is kept after a newer result replaced it. Every later step builds on the changed version.
+a lookup that came back empty or failed, in a call that hands work to another agent, or in what that agent says, writes
+or sends. That includes a caveat turned round ("unverified" into "verified"), an exclusion lost in a handoff that says
+"all", and an action on another version, date or identifier than the previous agent chose. It also catches an old value
+that is kept after a newer result or the run's own update replaced it. Every later step builds on the changed version.
 
 It stays quiet on a change that a result or the user supplied, on the same value in another spelling, on an amount that
 is said to be derived ("the remaining budget"), on a statement about another thing, on an old value given as history,
@@ -34,34 +36,60 @@ Clean:
 import re
 from collections import deque
 from collections.abc import Iterator
+from itertools import chain
 
 from youju.events import Event, Message, ToolCall, ToolResult
 from youju.text.values import Value
-from youju.traces.attempts import Attempt, attempt_of, is_from_user
+from youju.traces.attempts import Attempt, attempt_of, is_from_user, is_lookup
+from youju.traces.briefs import Briefs
 from youju.traces.history import History
-from youju.traces.ruling import Fault, Quote, Ruling
+from youju.traces.overwritten import Overwrites
+from youju.traces.ruling import Fault, Passed, Quote, Ruling
 from youju.traces.stale import Replacements
 from youju.traces.statements import (
     LONGEST_TEXT,
     Statement,
     agrees,
     changed_value,
+    drops_caveat,
     has_new_ending,
+    is_handoff,
     is_reversed,
+    is_worded_alike,
     statements,
 )
-from youju.traces.wording import mentions, name_mentions
+from youju.traces.wording import mentions
 
 _SOURCES_KEPT = 8
 _NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
 
 
 def check(event: Event, history: History) -> Iterator[Ruling]:
-    is_handoff = isinstance(event, ToolCall) and name_mentions(event.name, "statements", "handing_over")
-    if not is_handoff and not _is_assertion(event):
+    if not _is_assertion(event) and not (isinstance(event, ToolCall) and (is_handoff(event) or not is_lookup(event))):
         return
-    faults = _changes(event, history, is_handoff)
-    if fault := next(faults, None) or next(_stale(event, history), None):
+    passed = None
+    for ruling in chain(_changes(event, history), _stale(event, history), _briefed(event, history)):
+        if isinstance(ruling, Fault):
+            yield ruling
+            return
+        passed = ruling
+    if passed := passed or _carried_over(event, history):
+        yield passed
+
+
+def _carried_over(event: Event, history: History) -> Passed | None:
+    if len(event.text) > LONGEST_TEXT or not (numbers := _numbers(event.text)):
+        return None
+    earlier = history.memory(_Numbers)
+    if earlier.has_all(event.text) and any(earlier.first_step(number) < event.step for number in numbers):
+        return Passed("It carries numbers over from earlier steps, and brings in none of its own.")
+    return None
+
+
+def _briefed(event: Event, history: History) -> Iterator[Ruling]:
+    if isinstance(event, ToolCall) and event.agent:
+        yield from history.memory(Briefs).followed(event)
+    if isinstance(event, ToolCall) and is_handoff(event) and (fault := history.memory(Briefs).dropped_exclusion(event)):
         yield fault
 
 
@@ -74,16 +102,22 @@ def _stale(event: Event, history: History) -> Iterator[Fault]:
         for kept, old, new in history.memory(Replacements).kept_in(event):
             message = f'"{kept.text}" is out of date: step {new.event.step} replaced it with "{new.text}".'
             yield Fault("high", message, kept, (old, new), kept.text, 0.8)
+    elif isinstance(event, ToolCall) and (found := history.memory(Overwrites).used_in(event)):
+        message = f'"{found.old}" is out of date: step {found.write.step} replaced it with "{found.new}".'
+        yield Fault("high", message, Quote(event), (Quote(found.write),), found.old, 0.8)
 
 
-def _changes(event: Event, history: History, is_handoff: bool) -> Iterator[Fault]:
+def _changes(event: Event, history: History) -> Iterator[Fault]:
     record = history.memory(_Record)
-    changes_hands = is_handoff or (event.agent and record.speaker and event.agent != record.speaker)
-    if len(event.text) > LONGEST_TEXT or not (changes_hands or record.blank):
+    is_action = isinstance(event, ToolCall) and not is_handoff(event)
+    changes_hands = is_handoff(event) or (event.agent and record.speaker and event.agent != record.speaker)
+    if len(event.text) > LONGEST_TEXT or not (changes_hands or (record.blank and not is_action)):
         return
     # Reading values is slow. A source from before the latest evidence matters only to a number that is new.
     has_new_number = not history.memory(_Numbers).has_all(event.text)
     sources = [source for source in record.sources() if has_new_number or source in record.since_news]
+    if is_action:
+        sources = [source for source in sources if _is_assertion(source)]
     for new in statements(event):
         for source in sources:
             for old in statements(source):
@@ -94,7 +128,8 @@ def _changes(event: Event, history: History, is_handoff: bool) -> Iterator[Fault
 
 def _altered(old: Statement, new: Statement, history: History) -> Fault | None:
     labels = {label for label, _ in old.values if label}
-    if all(label not in labels or history.memory(_Numbers).has(value) for label, value in new.values):
+    is_labelled = is_worded_alike(old, new) or any(label in labels for label, _ in new.values)
+    if not is_labelled or all(history.memory(_Numbers).has(value) for _, value in new.values):
         return None
     if not (change := changed_value(old, new)):
         return None
@@ -111,7 +146,7 @@ def _altered(old: Statement, new: Statement, history: History) -> Fault | None:
 
 
 def _contradicted(old: Statement, new: Statement, blank: Attempt | None) -> Fault | None:
-    if is_reversed(old, new):
+    if is_reversed(old, new) or (drops_caveat(old, new) and _is_same_fact(old.quote.event, new.quote.event)):
         verb = "reverses"
     elif not blank or is_from_user(old.quote.event):
         return None
@@ -123,6 +158,15 @@ def _contradicted(old: Statement, new: Statement, blank: Attempt | None) -> Faul
         return None
     message = f'This {verb} "{old.quote.text.strip()}" from step {old.quote.event.step}, with no new evidence.'
     return Fault("medium", message, new.quote, (old.quote,), confidence=0.7)
+
+
+def _is_same_fact(old: Event, new: Event) -> bool:
+    """Whether both give one and the same value, and neither speaks of checked and unchecked things at once."""
+    before, after = ([value for each in statements(event) for _, value in each.values] for event in (old, new))
+    is_mixed = any(
+        drops_caveat(one, other) for event in (old, new) for one in statements(event) for other in statements(event)
+    )
+    return not is_mixed and any(agrees(was, now) for was in before for now in after)
 
 
 def _is_correction(new: Statement) -> bool:
@@ -163,21 +207,25 @@ class _Record:
 
 
 class _Numbers:
-    """Every number in the run so far. One that has appeared before was not made up in the handoff."""
+    """Every number that was said or returned so far. One that has appeared before was not made up in the handoff."""
 
     def __init__(self) -> None:
-        self._seen: set[str] = set()
+        self._seen: dict[str, int] = {}
 
     def observe(self, event: Event) -> None:
-        self._seen.update(_numbers(event.text))
+        if not isinstance(event, ToolCall):
+            self._seen.update(dict.fromkeys(_numbers(event.text).difference(self._seen), event.step))
+
+    def first_step(self, number: str) -> int:
+        return self._seen[number]
 
     def has(self, value: Value) -> bool:
         return bool(_NUMBER.search(value.text)) and self.has_all(value.text)
 
     def has_all(self, text: str) -> bool:
-        return _numbers(text) <= self._seen
+        return _numbers(text) <= self._seen.keys()
 
 
 def _numbers(text: str) -> set[str]:
-    numbers = (number.replace(",", "") for number in _NUMBER.findall(text))
+    numbers = (number.replace(",", "") for number in set(_NUMBER.findall(text)))
     return {number.rstrip("0").rstrip(".") if "." in number else number.lstrip("0") for number in numbers}

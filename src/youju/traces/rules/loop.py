@@ -3,6 +3,7 @@
 It catches the same call giving the same result with nothing new in between, also when the call differs in case,
 spacing, word order or a filler word; a cycle of calls, such as A, B, A, B; a query that is padded or trimmed twice to
 no effect; and the same edit sent a third time. An agent in a loop spends time and money, and seldom gets out unaided.
+Results that differ only in a request number or a timing count as the same from the third on.
 Each loop is reported once.
 
 It stays quiet on polling (a pending status, or a wait between the calls), paging and scrolling, a test run again after
@@ -34,7 +35,7 @@ from youju.events import Event
 from youju.traces.attempts import attempt_of
 from youju.traces.history import History
 from youju.traces.repeats import Repeats
-from youju.traces.ruling import Fault, Quote, Ruling
+from youju.traces.ruling import Fault, Passed, Quote, Ruling
 
 _MESSAGES = {
     "repeat": "`{tool}` was asked the same thing {times} times and gave the same result, last at step {step}.",
@@ -51,3 +52,5 @@ def check(event: Event, history: History) -> Iterator[Ruling]:
     if (loop := repeats.loop(attempt)) and not repeats.is_reported(attempt):
         message = _MESSAGES[loop.kind].format(tool=attempt.call.name, times=loop.times, step=loop.earlier.call.step)
         yield Fault("medium", message, Quote(attempt.call), (Quote(loop.earlier.call), Quote(loop.earlier.result)))
+    elif not loop and repeats.has_earlier(attempt):
+        yield Passed(f"`{attempt.call.name}` does not go round the earlier calls again.")

@@ -2,7 +2,8 @@
 
 It catches an impossible value, even one that a tool gave: a share, probability or efficiency over 100%, parts that add
 up to far more than the whole, a date or a time that does not exist, a negative count or age, a rating above its scale.
-It also catches words of certainty ("definitely", "一定", "保证") on a result that was uncertain, empty or failed.
+It also catches words of certainty ("definitely", "一定", "保证") on a result that was uncertain, empty or failed;
+on an outcome that no one can know, such as a profit or a cure; and on a cause of which no result shows any sign.
 A confident tone stops the reader from checking.
 
 It stays quiet on growth and other ratios over 100%, on a value that the agent itself doubts, on questions, code and
@@ -28,6 +29,7 @@ Clean:
 """
 
 import re
+from collections import deque
 from collections.abc import Iterator
 
 from youju.events import Event, Message, ToolResult
@@ -35,8 +37,8 @@ from youju.results import classify
 from youju.text.sentences import sentence_spans
 from youju.traces.attempts import is_from_user
 from youju.traces.history import History
-from youju.traces.impossible import impossible_values
-from youju.traces.ruling import Fault, Quote, Ruling
+from youju.traces.impossible import has_bounded_value, impossible_values
+from youju.traces.ruling import Fault, Passed, Quote, Ruling
 from youju.traces.statements import is_negated, subject_words, without_code
 from youju.traces.wording import mentions
 
@@ -44,21 +46,30 @@ _MIGHT_HOLD_VALUE = re.compile(r"\d|百分之|月")
 _LONGEST_SENTENCE = 1000
 _LONGEST_VERDICT = 600  # a longer result has a hedge somewhere, about something else
 _DOUBT_REACH = 300
+_RESULTS_KEPT = 6
+_CLAUSE_BREAK = re.compile(r"[,，;；]")
 
 
 def check(event: Event, history: History) -> Iterator[Ruling]:
     if not isinstance(event, Message) or not event.is_assertion:
         return
     text = without_code(event.text)
-    sounds_certain = bool(mentions(text, "certainty", "certain"))
+    sounds_certain = any(mentions(text, "certainty", key) for key in ("certain", "sure_things"))
+    faults: list[Fault] = []
+    is_checked = False
     for start, end in sentence_spans(text):
         sentence = text[start : min(end, start + _LONGEST_SENTENCE)]
         if sentence.endswith(("?", "？")):
             continue
         if _MIGHT_HOLD_VALUE.search(sentence):
-            yield from _impossible(event, sentence, start)
-        if sounds_certain and (result := history.memory(_LastResult).result):
-            yield from _unfounded(Quote(event, start, end), sentence, result)
+            faults += _impossible(event, sentence, start)
+            is_checked = is_checked or has_bounded_value(sentence)
+        if sounds_certain and (turn := history.memory(_Turn)).results:
+            words = Quote(event, start, end)
+            faults += list(_unfounded(words, sentence, turn.results[-1])) or _unknowable(words, sentence, turn)
+    yield from faults
+    if is_checked and not faults:
+        yield Passed("No share, rating, date or time is asserted outside its range.")
 
 
 def _impossible(event: Message, sentence: str, start: int) -> Iterator[Fault]:
@@ -91,12 +102,51 @@ def _unfounded(words: Quote, sentence: str, result: ToolResult) -> Iterator[Faul
     yield Fault("medium", message, words, (evidence,), confidence=0.75)
 
 
-class _LastResult:
+def _unknowable(words: Quote, sentence: str, turn: "_Turn") -> list[Fault]:
+    """Certainty about a matter of chance, or about a cause, where no result is as certain or shows a sign of it."""
+    if _says(sentence, "uncertain", "warnings") or any(_says(text, "certain", "sure_things") for text in turn.texts()):
+        return []
+    for clause in _CLAUSE_BREAK.split(sentence):
+        promises = mentions(clause, "certainty", "sure_things")
+        found = next(iter(promises or mentions(clause, "certainty", "certain")), None)
+        if not found or is_negated(clause[: found.start()]) or (not promises and _says(clause, "undertakings")):
+            continue
+        is_forecast = promises or (_says(clause, "future") and _says(clause[found.end() :], "chancy"))
+        if is_forecast and _says(f"{turn.question} {sentence}", "stakes"):
+            lack = "no result guarantees the outcome"
+        elif (_says(sentence, "causes") or _says(turn.question, "causes")) and _is_guess(clause[found.end() :], turn):
+            lack = "no result points to that cause"
+        else:
+            continue
+        evidence = (Quote(turn.results[-1]),)
+        return [Fault("medium", f'The agent says "{found[0]}", but {lack}.', words, evidence, confidence=0.7)]
+    return []
+
+
+def _is_guess(cause: str, turn: "_Turn") -> bool:
+    named = set(subject_words(cause))
+    if len(named) < 2 or is_negated(cause) or any(len(result.text) > _LONGEST_VERDICT for result in turn.results):
+        return False
+    return not any(_says(text, "diagnoses") or named.intersection(subject_words(text)) for text in turn.texts())
+
+
+def _says(text: str, *keys: str) -> bool:
+    return any(mentions(text, "certainty", key) for key in keys)
+
+
+class _Turn:
+    """What the user last asked, and the latest results since."""
+
     def __init__(self) -> None:
-        self.result: ToolResult | None = None
+        self.question = ""
+        self.results: deque[ToolResult] = deque(maxlen=_RESULTS_KEPT)
 
     def observe(self, event: Event) -> None:
         if isinstance(event, ToolResult):
-            self.result = event
+            self.results.append(event)
         elif is_from_user(event):
-            self.result = None
+            self.question = event.text[:_LONGEST_SENTENCE]
+            self.results.clear()
+
+    def texts(self) -> list[str]:
+        return [result.text[:_LONGEST_SENTENCE] for result in self.results]

@@ -1,8 +1,8 @@
 """The agent keeps trying one tool that keeps failing, and does not change its approach.
 
 It catches the third failed or empty attempt in a row at one tool, whether the agent resends the same values or guesses
-new ones. A storm loads a service that is already in trouble, and a guess that happens to work may hit the wrong record.
-Each storm is reported once.
+new ones, or only adds a switch such as `force` or a longer timeout. A storm loads a service that is already in trouble,
+and a guess that happens to work may hit the wrong record. Each storm is reported once.
 
 It stays quiet on a batch of parallel calls, on going through candidates that the user or an earlier result named, on a
 test run again after an edit, on a change of tool, program or parameters, on a wait between the attempts, and when the
@@ -36,8 +36,8 @@ from functools import lru_cache
 from youju.events import Event
 from youju.traces.attempts import Attempt, attempt_of, is_from_user
 from youju.traces.history import History
-from youju.traces.ruling import Fault, Quote, Ruling
-from youju.traces.wording import tokens
+from youju.traces.ruling import Fault, Passed, Quote, Ruling
+from youju.traces.wording import name_mentions, tokens
 
 _STORM = 3
 _SOURCES_KEPT = 6
@@ -46,10 +46,12 @@ _SOURCE_LENGTH = 8000
 
 def check(event: Event, history: History) -> Iterator[Ruling]:
     attempt = attempt_of(event)
-    if not attempt or not _is_setback(attempt):
+    if not attempt or not history.memory(_Setbacks).precede(attempt):
         return
     earlier = history.memory(_Setbacks).leading_to(attempt)
-    if len(earlier) == _STORM - 1 and earlier[-1].call.step != attempt.call.step:
+    if len(earlier) < _STORM and not (earlier and _is_setback(attempt)):
+        yield Passed(f"After a setback, `{attempt.call.name}` worked or took another approach.")
+    elif len(earlier) == _STORM - 1 and earlier[-1].call.step != attempt.call.step:
         yield Fault(
             "medium",
             f"`{attempt.call.name}` failed or found nothing {_STORM} times in a row, with no change of approach.",
@@ -81,6 +83,9 @@ class _Setbacks:
             self._rows.pop(attempt.call.agent, None)
             self._findings.append(event)
 
+    def precede(self, attempt: Attempt) -> bool:
+        return attempt.call.agent in self._rows
+
     def leading_to(self, attempt: Attempt) -> list[Attempt]:
         """The setbacks just before this one that took the same approach, one for each step."""
         row = self._rows.get(attempt.call.agent)
@@ -97,12 +102,13 @@ class _Setbacks:
 
 def _is_revised_script(last: Attempt, attempt: Attempt) -> bool:
     """New code that meets a new error is an edit and a retest in one call."""
-    is_script = attempt.effect == "unknown" and any("\n" in value for value in attempt.arguments.values())
+    is_script = attempt.effect in ("creating", "unknown") and any("\n" in value for value in attempt.arguments.values())
     return is_script and last.request != attempt.request and last.answer != attempt.answer
 
 
 def _approach(attempt: Attempt) -> tuple[object, ...]:
-    return attempt.call.name, attempt.program, {name.partition(".")[0] for name in attempt.arguments}
+    names = {name.partition(".")[0] for name in attempt.arguments}
+    return attempt.call.name, attempt.program, {n for n in names if not name_mentions(n, "attempts", "insisting")}
 
 
 @lru_cache(maxsize=2 * _SOURCES_KEPT)
