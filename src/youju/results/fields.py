@@ -79,6 +79,9 @@ def _batch(fields: _Fields) -> Sign | None:
     for key, value in fields.of("failures"):
         if _count(value) and succeeded:
             return Sign("some_failed" if any(succeeded) else "error", key)
+    tests = list(fields.of("test_count"))
+    if tests and all(type(count) is int and count == 0 for _, count in tests):
+        return Sign("tests", tests[0][0])
     return None
 
 

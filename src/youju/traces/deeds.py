@@ -14,6 +14,9 @@ from youju.text.phrases import any_of, spellings
 RELEASES = frozenset({"send", "deploy", "submit"})
 """The actions that a draft still awaits."""
 
+UNNAMED = frozenset({None, "other"})
+"""The actions that may have done any work."""
+
 # A claim is compared with this many of the latest calls, which keeps a long run's time linear.
 _REMEMBERED = 40
 _COMMAND_CHARACTERS = 80
@@ -31,7 +34,7 @@ class Deed:
         self.result = result
         self.tool = result.call.name if result.call else "the tool"
         self.request = result.call.text if result.call else ""
-        self.named_action = "read" if _pattern("lookup_names").search(self.tool) else _first_action(self.tool)
+        self.named_action = _named_action(self.tool)
         """None for a tool that may do anything, such as a shell."""
 
     @cached_property
@@ -45,7 +48,7 @@ class Deed:
             return Outcome("content")
         if outcome.reason != "content" or self.action in ("read", "think"):
             return outcome
-        write = None if self.named_action == "read" else self.named_action
+        write = self.action if self.is_write else None
         effect = classify_effect(text, request, write)
         return effect._replace(reason="held") if effect.reason == "draft" and write in RELEASES else effect
 
@@ -176,6 +179,14 @@ def actions_claimed(words: str) -> set[str]:
     irregular = word_list("deeds", "past_forms")
     past = " ".join(match[0] for match in _action_words()[0].finditer(words) if match["past"] or match[0] in irregular)
     return set(actions_in(past or words)) - {"read", "think"}
+
+
+@lru_cache(maxsize=512)
+def _named_action(tool: str) -> str | None:
+    if _pattern("lookup_names").search(tool):
+        return "read"
+    verb = _WORD_BREAK.split(tool)[0].lower()
+    return _first_action(tool) or ("other" if verb in word_list("deeds", "other_writes") else None)
 
 
 @lru_cache(maxsize=512)
