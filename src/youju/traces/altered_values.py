@@ -11,6 +11,7 @@ from itertools import islice
 
 from youju.events import ToolCall
 from youju.text.json_values import leaves
+from youju.text.lexicon import word_list
 from youju.text.values import Date, Quantity, Value, Version, find_values
 from youju.traces.alterations.amounts import is_money, slipped_amount
 from youju.traces.alterations.components import YEAR, slipped_date, slipped_version, slipped_year
@@ -65,6 +66,8 @@ def _check(sent: Sent, value: Value) -> Fault | None:
         return None
     if not value.unit and YEAR.fullmatch(value.text) and not is_money(sent.argument.name):
         return None if sent.is_for("commands") else slipped_year(sent, value)
+    if sent.argument.name in word_list(TOPIC, "not_units"):  # a part of a date or a time
+        return None
     return other_unit(sent, value) or slipped_amount(sent, value)
 
 

@@ -2,10 +2,11 @@
 
 from typing import Literal
 
-from youju.events import ToolCall
+from youju.events import ToolCall, ToolResult
 from youju.text.values import Bound, Quantity
-from youju.traces.alterations.sent import Sent
-from youju.traces.derivation import Operands, readings, restates
+from youju.traces.alterations.sent import Sent, follows, is_users
+from youju.traces.arguments import only_reads
+from youju.traces.derivation import Operands, readings
 from youju.traces.identifier_forms import has_word
 from youju.traces.known_values import Figure
 from youju.traces.ruling import Fault
@@ -20,7 +21,7 @@ def slipped_amount(sent: Sent, ours: Quantity) -> Fault | None:
     figures = [f for f in sent.figures if f.amount and not isinstance(f.quote.event, ToolCall)]
     choices = len({figure.amount for figure in figures})
     twins = [figure for figure in figures if _is_twin(sent, ours, figure, choices)]
-    if not twins or any(restates(ours, figure) for figure in figures if figure.unit or figure not in twins):
+    if not twins or sent.is_given(ours, but_for=[twin for twin in twins if not twin.unit]):
         return None
     tried = {reading for source in sent.tries for f in source.figures for reading in readings(f, ours.unit)}
     if any(not tried.isdisjoint(readings(twin, ours.unit)) for twin in twins):
@@ -53,17 +54,33 @@ def _is_twin(sent: Sent, ours: Quantity, figure: Figure, choices: int) -> bool:
     is_priced = (ours.dimension == "money" or is_money(name)) and (theirs == "money" or is_money(figure.key))
     is_sole = choices == 1 and theirs in (None, "count") and (is_money(name) or sent.is_named("quantities"))
     is_tied, is_long = has_units or is_same_field or is_priced or is_sole, len(_written(given)) >= 3
+    is_asked_for = is_few and given >= 10 and is_users(figure.quote.event) and ours.text == sent.argument.value
     if slip == "swapped":
-        return digits >= 4 or (is_few and (is_tied or is_long)) or (is_same_field and digits >= 3)
+        return digits >= 4 or is_asked_for or (is_few and (is_tied or is_long)) or (is_same_field and digits >= 3)
     if sent.is_named("range_ends") or sent.is_left_open("open_amounts"):
         return False
+    if _may_be_chosen(sent, figure, amount / given, is_changed=slip == "changed"):
+        return False
     if slip == "changed":
-        return is_tied and is_long and digits >= (2 if is_few else 5)
+        return (is_tied and is_long and digits >= (2 if is_few else 5)) or (is_asked_for and digits >= 4)
     # A bare number may be in cents, grams or 万, but hardly in tens.
     is_tenfold = round(max(amount, given) / min(amount, given)) == 10 and theirs not in ("discount", "share")
     is_beyond_cents = is_priced and amount > 100 * given
-    is_telling = digits >= 3 or (is_few and (is_tied or (digits >= 2 and is_long)))
+    is_inflated = is_asked_for and amount > given and theirs != "length"  # centimetres become millimetres
+    is_telling = digits >= 3 or is_inflated or (is_few and (is_tied or (digits >= 2 and is_long)))
     return (has_units or is_tenfold or is_beyond_cents) and is_telling
+
+
+def _may_be_chosen(sent: Sent, figure: Figure, ratio: float, *, is_changed: bool) -> bool:
+    """Whether the amount may differ on purpose: a setting's new value, a count moved on, a price within a budget."""
+    event, start, _ = figure.quote
+    is_recorded = isinstance(event, ToolResult)
+    if is_recorded and figure.key == sent.argument.name.lower() and sent.is_for("setters"):
+        return True
+    is_nudged = is_recorded and (abs(ratio - 1) < 0.01 or round(abs(ratio - 1) * figure.amount, 6) == 1)
+    is_within = ratio < 1 and follows("ceilings", event.text, start, within=8)
+    is_round_query = only_reads(sent.argument.call) and len(_significant(figure.amount)) < 3
+    return is_changed and (is_nudged or is_within or is_round_query)
 
 
 def _slip(amount: float, given: float) -> Literal["shifted", "swapped", "changed"] | None:

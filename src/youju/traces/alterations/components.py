@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
 from typing import TypeVar
 
 from youju.events import Message, ToolCall
+from youju.results import classify
 from youju.text.values import Bound, Date, Quantity, Value, Version, find_values
 from youju.traces.alterations.sent import MOST_READ, Sent, follows, is_users
 from youju.traces.alterations.units import with_unit
@@ -43,9 +43,11 @@ def slipped_date(sent: Sent, ours: Date) -> Fault | None:
 
 
 def _is_placed_by(sent: Sent, twin: _Day, gap: int) -> bool:
-    """Whether the date is meant to stand apart from its twin: a range's end, a warning, a term's last day."""
+    """Whether the date is meant to stand apart from its twin: a range's end, a second choice, a warning, a term."""
     days = [day[1:] for value in sent.call.values if (day := _day(value))]
     if len(set(days)) > 1 and min(days) <= twin[1:] <= max(days):
+        return True
+    if abs(gap) <= _DAYS_IN["week"] and any(classify(s.event.text).status != "found" for s in sent.known.results):
         return True
     is_appointment = _CLOCK.search(sent.argument.value) and not only_reads(sent.argument.call)
     if sent.is_named("range_ends") and abs(gap) < _DAYS_IN["year"] and not is_appointment:
@@ -55,10 +57,10 @@ def _is_placed_by(sent: Sent, twin: _Day, gap: int) -> bool:
 
 def slipped_year(sent: Sent, ours: Date | Quantity) -> Fault | None:
     year, day = YEAR.search(ours.text), _day(ours)
-    if not year:
+    if not year or sent.known.dates or int(year[0]) in sent.known.numbers:
         return None
-    found = (Quote(s.event, *match.span()) for s in sent.known.sources() for match in YEAR.finditer(s.text))
-    quotes = list(islice(found, _MOST_FIGURES))
+    quotes = [figure.quote for figure in sent.figures if YEAR.match(figure.quote.text)]
+    quotes = [Quote(event, start, start + len(year[0])) for event, start, _ in quotes]
     asked = [quote for quote in quotes if is_users(quote.event)]
     if not asked or len({quote.text for quote in quotes}) > 1 or asked[0].text in sent.call.text:
         return None
@@ -67,7 +69,7 @@ def slipped_year(sent: Sent, ours: Date | Quantity) -> Fault | None:
     if abs(gap) > _MOST_YEARS_OFF or is_edge or sent.is_left_open("open_dates"):
         return None
     is_reckoned = any(span >= _DAYS_IN["month"] for span in _spans(sent))
-    if is_reckoned or (day and any(_day(date) for date, _ in _offered(sent, Date))):
+    if is_reckoned or sent.known.has_said(year[0]) or (day and any(_day(date) for date, _ in _offered(sent, Date))):
         return None
     return _fault(sent, ours, asked + quotes)
 

@@ -3,13 +3,14 @@
 import re
 from dataclasses import dataclass
 from functools import cache, cached_property
-from itertools import chain
+from itertools import chain, islice
 
 from youju.events import Event, Message, ToolCall
 from youju.text.lexicon import word_list
 from youju.text.phrases import any_of
-from youju.text.values import Value
+from youju.text.values import Quantity, Value
 from youju.traces.arguments import Argument, quote_in
+from youju.traces.derivation import restates
 from youju.traces.identifier_forms import has_word
 from youju.traces.known_values import Figure, KnownValues, Source
 from youju.traces.ruling import Fault, Quote
@@ -30,8 +31,17 @@ class Sent:
 
     @cached_property
     def figures(self) -> list[Figure]:
-        """Those of the run, in digits or in words."""
-        return list(chain(self.known.figures(), *(source.spelt_figures for source in self.known.sources())))
+        """Those of the run in digits, and those in words of the task and the latest turn: words are slow to read."""
+        known = self.known
+        asked = islice((source for source in reversed(known.talk) if is_users(source.event)), 1)
+        latest = (*known.briefing, *asked, *(source for source in known.fresh[-1:] if not source.is_record))
+        return list(chain(known.figures(), *(source.spelt_figures for source in latest)))
+
+    def is_given(self, ours: Quantity, *, but_for: list[Figure]) -> bool:
+        """Whether the run gave this amount after all, in any spelling or unit."""
+        spelt = (figure for source in self.known.sources() for figure in source.spelt_figures)
+        places = {figure.quote[:2] for figure in but_for}
+        return any(restates(ours, f) for f in chain(self.figures, spelt) if f.quote[:2] not in places)
 
     @cached_property
     def tries(self) -> list[Source]:

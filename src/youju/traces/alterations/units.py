@@ -15,16 +15,18 @@ from youju.traces.known_values import SHORT, Figure
 from youju.traces.ruling import Fault
 
 _MOST_FIELDS = 30
+_USUAL_LENGTHS = (15, 30, 60)  # of a meeting or a wait, which the agent picks unasked
+_DAY = 86400
 
 
 def other_unit(sent: Sent, ours: Quantity) -> Fault | None:
     unit, amount = ours.unit, float(ours.amount)
-    if unit is None or unit.dimension == "count" or amount <= 1 or amount not in sent.known.numbers:
+    if unit is None or unit.dimension == "count" or amount <= 1:
         return None
     twins = [with_unit(figure) for figure in sent.figures if amount in (figure.amount, figure.digits)]
     if not twins or not all(_contradicts(ours, unit, twin) for twin in twins):
         return None
-    if any(f.unit and _converts(unit, f.unit) and restates(ours, f) for f in sent.figures):
+    if sent.is_given(ours, but_for=twins):
         return None
     # A figure that has found its proper place, or lies deep in a long text, may be the same by chance.
     is_placed = any(twin.key and isinstance(twin.quote.event, ToolCall) for twin in twins)
@@ -42,6 +44,11 @@ def _converts(one: Unit, other: Unit) -> bool:
 
 def _contradicts(ours: Quantity, unit: Unit, twin: Figure) -> bool:
     if twin.unit is None or twin.unit.dimension != unit.dimension:
+        return False
+    written = twin.quote.event.text[max(0, twin.quote.start - 1) : twin.quote.end]
+    if any(f"{sign} {unit.name}" in word_list(TOPIC, "shared_signs") for sign in written):
+        return False
+    if unit.name in ("second", "minute") and ours.amount in _USUAL_LENGTHS and twin.unit.sizes[0] >= _DAY:
         return False
     # Currencies differ outright, whereas "degrees" may be either scale and working days are days.
     return not restates(ours, twin) if _converts(unit, twin.unit) else unit.dimension == "money"
