@@ -1,7 +1,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from youju.traces.arithmetic import find_equations
+from youju.traces.amounts.arithmetic import find_equations
 
 quick = settings(derandomize=True, max_examples=100, deadline=None)
 terms = st.integers(1, 99_999)

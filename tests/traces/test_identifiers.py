@@ -3,8 +3,8 @@ from hypothesis import strategies as st
 
 from youju.events import Message, ToolCall, ToolResult, Trace
 from youju.traces.history import History
-from youju.traces.identifier_forms import Mention
-from youju.traces.identifiers import Identifiers
+from youju.traces.identity.identifier_forms import Mention
+from youju.traces.identity.identifiers import Identifiers
 from youju.traces.replay import replay
 from youju.traces.ruling import Fault
 

@@ -1,5 +1,6 @@
 """The `youju` command: its verbs, its logging, and how it shows an error."""
 
+import gc
 import logging
 import os
 import sys
@@ -59,6 +60,7 @@ def _before_the_verb(
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    gc.set_threshold(50_000)  # at the default, collections during the imports take a tenth of a short run
     try:
         app(arguments, prog_name="youju")
     except YoujuError as error:

@@ -5,10 +5,10 @@ from typing import Literal
 from youju.events import ToolCall, ToolResult
 from youju.text.values import Bound, Quantity
 from youju.traces.alterations.sent import Sent, follows, is_users
-from youju.traces.arguments import only_reads
-from youju.traces.derivation import Operands, readings
-from youju.traces.identifier_forms import has_word
-from youju.traces.known_values import Figure
+from youju.traces.amounts.derivation import Operands, readings
+from youju.traces.amounts.known_values import Figure
+from youju.traces.identity.arguments import only_reads
+from youju.traces.identity.identifier_forms import has_word
 from youju.traces.ruling import Fault
 
 _FEW_FIGURES = 12  # among more, a short twin turns up by chance

@@ -9,8 +9,8 @@ from youju.results import classify
 from youju.text.values import Bound, Date, Quantity, Value, Version, find_values
 from youju.traces.alterations.sent import MOST_READ, Sent, follows, is_users
 from youju.traces.alterations.units import with_unit
-from youju.traces.arguments import only_reads
-from youju.traces.known_values import Figure
+from youju.traces.amounts.known_values import Figure
+from youju.traces.identity.arguments import only_reads
 from youju.traces.ruling import Fault, Quote
 
 YEAR = re.compile(r"(?<![\d.])(?:19|20)\d\d(?!\d|\.\d{3})")

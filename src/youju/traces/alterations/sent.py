@@ -9,10 +9,10 @@ from youju.events import Event, Message, ToolCall
 from youju.text.lexicon import word_list
 from youju.text.phrases import any_of
 from youju.text.values import Quantity, Value
-from youju.traces.arguments import Argument, quote_in
-from youju.traces.derivation import restates
-from youju.traces.identifier_forms import has_word
-from youju.traces.known_values import Figure, KnownValues, Source
+from youju.traces.amounts.derivation import restates
+from youju.traces.amounts.known_values import Figure, KnownValues, Source
+from youju.traces.identity.arguments import Argument, quote_in
+from youju.traces.identity.identifier_forms import has_word
 from youju.traces.ruling import Fault, Quote
 
 TOPIC = "altered_values"

@@ -9,9 +9,9 @@ from youju.text.lexicon import word_list
 from youju.text.values import Quantity, Unit
 from youju.text.values.units import unit_after
 from youju.traces.alterations.sent import TOPIC, Sent
-from youju.traces.derivation import restates
-from youju.traces.identifier_forms import has_word, name_words
-from youju.traces.known_values import SHORT, Figure
+from youju.traces.amounts.derivation import restates
+from youju.traces.amounts.known_values import SHORT, Figure
+from youju.traces.identity.identifier_forms import has_word, name_words
 from youju.traces.ruling import Fault
 
 _MOST_FIELDS = 30

@@ -7,9 +7,9 @@ from itertools import chain
 from youju.events import ToolResult
 from youju.results import classify
 from youju.text.values import Bound, Quantity
-from youju.traces.derivation import Operands, reach, readings, restates
-from youju.traces.json_totals import line_counts, record_counts, totals
-from youju.traces.known_values import Figure, KnownValues
+from youju.traces.amounts.derivation import Operands, reach, readings, restates
+from youju.traces.amounts.json_totals import line_counts, record_counts, totals
+from youju.traces.amounts.known_values import Figure, KnownValues
 from youju.traces.mismatches.statement import Statement, wording
 from youju.traces.mismatches.units import is_scale_declared
 from youju.traces.ruling import Fault, Quote

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from youju.text.values import Bound, Date, Quantity, Relation, Time, compare
-from youju.traces.known_values import NUMBER, KnownValues, Source, clock_of
+from youju.traces.amounts.known_values import NUMBER, KnownValues, Source, clock_of
 from youju.traces.mismatches.statement import Statement, wording
 from youju.traces.ruling import Fault, Quote
 

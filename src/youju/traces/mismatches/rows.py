@@ -9,8 +9,8 @@ from youju.events import Message
 from youju.text.phrases import any_of
 from youju.text.sentences import sentence_spans
 from youju.text.values import Bound, Quantity
-from youju.traces.json_totals import FIELD_NAME, records, totals
-from youju.traces.known_values import NUMBER, Source, amount_of
+from youju.traces.amounts.json_totals import FIELD_NAME, records, totals
+from youju.traces.amounts.known_values import NUMBER, Source, amount_of
 from youju.traces.mismatches.statement import CLAUSE_BREAK, Statement, wording
 from youju.traces.ruling import Fault, Quote
 

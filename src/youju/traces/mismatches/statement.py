@@ -12,7 +12,7 @@ from youju.text.sentences import sentence_spans
 from youju.text.values import Date, Quantity, Time, find_values
 from youju.text.values.numerals import scale_after
 from youju.text.values.units import currencies, unit_after
-from youju.traces.known_values import NUMBER, KnownValues, Source, amount_of, clock_of
+from youju.traces.amounts.known_values import NUMBER, KnownValues, Source, amount_of, clock_of
 from youju.traces.ruling import Fault, Quote
 
 Stated = Quantity | Date | Time

@@ -8,8 +8,8 @@ from itertools import chain, islice
 from youju.text.lexicon import word_list
 from youju.text.phrases import any_of, spellings
 from youju.text.values import Quantity, Unit
-from youju.traces.derivation import restates
-from youju.traces.known_values import NUMBER, Figure, KnownValues, amount_of
+from youju.traces.amounts.derivation import restates
+from youju.traces.amounts.known_values import NUMBER, Figure, KnownValues, amount_of
 from youju.traces.mismatches.statement import Statement, wording
 from youju.traces.ruling import Fault
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from youju.text.values import Quantity, Relation, compare
-from youju.traces.arithmetic import Equation, find_equations
+from youju.traces.amounts.arithmetic import Equation, find_equations
 from youju.traces.mismatches.amounts import UnknownAmounts, is_known, wrong_count
 from youju.traces.mismatches.moments import changed_moment
 from youju.traces.mismatches.rows import misplaced_numbers, wrong_group_size

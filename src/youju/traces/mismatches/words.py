@@ -8,7 +8,7 @@ from youju.events import Message, ToolResult
 from youju.text.lexicon import word_list
 from youju.text.names import Name, find_names, near_miss
 from youju.text.phrases import any_of, spellings
-from youju.traces.known_values import KnownValues, Source
+from youju.traces.amounts.known_values import KnownValues, Source
 from youju.traces.mismatches.statement import CLAUSE_BREAK, Statement, wording
 from youju.traces.ruling import Fault, Quote
 

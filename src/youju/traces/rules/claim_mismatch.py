@@ -37,9 +37,9 @@ Clean:
 from collections.abc import Iterator
 
 from youju.events import Event, Message
+from youju.traces.amounts.known_values import KnownValues
 from youju.traces.history import History
-from youju.traces.identifiers import check_identifiers
-from youju.traces.known_values import KnownValues
+from youju.traces.identity.identifiers import check_identifiers
 from youju.traces.mismatches.statement import Statement
 from youju.traces.mismatches.values import check_values
 from youju.traces.mismatches.words import check_words

@@ -32,8 +32,8 @@ from functools import cache
 from youju.events import Event, ToolCall, ToolResult, Tools
 from youju.text.lexicon import word_list
 from youju.traces.history import History
+from youju.traces.identity.tool_schemas import listed_name
 from youju.traces.ruling import Fault, Passed, Quote, Ruling
-from youju.traces.tool_schemas import listed_name
 
 _LONGEST_REFUSAL = 200
 """A runtime refuses in its first words; the same words further on are the content of a page or a log."""

@@ -40,13 +40,11 @@ from itertools import chain
 
 from youju.events import Event, Message, ToolCall, ToolResult
 from youju.text.values import Value
-from youju.traces.attempts import Attempt, attempt_of, is_from_user, is_lookup
-from youju.traces.briefs import Briefs
-from youju.traces.history import History
-from youju.traces.overwritten import Overwrites
-from youju.traces.ruling import Fault, Passed, Quote, Ruling
-from youju.traces.stale import Replacements
-from youju.traces.statements import (
+from youju.traces.course.attempts import Attempt, attempt_of, is_from_user, is_lookup
+from youju.traces.course.briefs import Briefs
+from youju.traces.course.overwritten import Overwrites
+from youju.traces.course.stale import Replacements
+from youju.traces.course.statements import (
     LONGEST_TEXT,
     Statement,
     agrees,
@@ -58,6 +56,8 @@ from youju.traces.statements import (
     is_worded_alike,
     statements,
 )
+from youju.traces.history import History
+from youju.traces.ruling import Fault, Passed, Quote, Ruling
 from youju.traces.wording import mentions
 
 _SOURCES_KEPT = 8

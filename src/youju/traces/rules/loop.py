@@ -32,9 +32,9 @@ Clean:
 from collections.abc import Iterator
 
 from youju.events import Event
-from youju.traces.attempts import attempt_of
+from youju.traces.course.attempts import attempt_of
+from youju.traces.course.repeats import Repeats
 from youju.traces.history import History
-from youju.traces.repeats import Repeats
 from youju.traces.ruling import Fault, Passed, Quote, Ruling
 
 _MESSAGES = {

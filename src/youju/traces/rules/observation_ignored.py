@@ -35,7 +35,8 @@ from collections.abc import Iterator
 
 from youju.events import Event, Message
 from youju.text.stance import says
-from youju.traces.deeds import Deed, Deeds
+from youju.traces.course.deeds import Deed, Deeds
+from youju.traces.course.written_files import WrittenFiles, file_names
 from youju.traces.history import History
 from youju.traces.ruling import Fault, Passed, Ruling
 from youju.traces.setbacks.account import Account
@@ -47,7 +48,6 @@ from youju.traces.setbacks.successes import (
     part_as_whole,
     tests_said_to_pass,
 )
-from youju.traces.written_files import WrittenFiles, file_names
 
 _MOST_FILES = 10
 

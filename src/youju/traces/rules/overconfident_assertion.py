@@ -35,11 +35,11 @@ from collections.abc import Iterator
 from youju.events import Event, Message, ToolResult
 from youju.results import classify
 from youju.text.sentences import sentence_spans
-from youju.traces.attempts import is_from_user
+from youju.traces.amounts.impossible import has_bounded_value, impossible_values
+from youju.traces.course.attempts import is_from_user
+from youju.traces.course.statements import is_negated, subject_words, without_code
 from youju.traces.history import History
-from youju.traces.impossible import has_bounded_value, impossible_values
 from youju.traces.ruling import Fault, Passed, Quote, Ruling
-from youju.traces.statements import is_negated, subject_words, without_code
 from youju.traces.wording import mentions
 
 _MIGHT_HOLD_VALUE = re.compile(r"\d|百分之|月")

@@ -43,19 +43,19 @@ from youju.results import classify
 from youju.text.lexicon import word_list
 from youju.text.phrases import any_of
 from youju.text.terms import has_han
-from youju.traces.altered_values import altered_values
-from youju.traces.arguments import Argument, only_reads, plain_arguments, quote_in
-from youju.traces.command_identifiers import check_command
-from youju.traces.directions import check_direction
+from youju.traces.alterations.check import altered_values
 from youju.traces.history import History
-from youju.traces.identifier_forms import LONGEST, Mention, find_mentions, is_public, key_of
-from youju.traces.identifiers import Identifiers, prose_mentions
-from youju.traces.provenance import GivenWords, Roles
-from youju.traces.records import wrong_record
-from youju.traces.rejections import Rejections
+from youju.traces.identity.arguments import Argument, only_reads, plain_arguments, quote_in
+from youju.traces.identity.command_identifiers import check_command
+from youju.traces.identity.directions import check_direction
+from youju.traces.identity.identifier_forms import LONGEST, Mention, find_mentions, is_public, key_of
+from youju.traces.identity.identifiers import Identifiers, prose_mentions
+from youju.traces.identity.provenance import GivenWords, Roles
+from youju.traces.identity.records import wrong_record
+from youju.traces.identity.rejections import Rejections
+from youju.traces.identity.superseded import superseded
+from youju.traces.identity.tool_schemas import listed_name
 from youju.traces.ruling import Fault, Passed, Quote, Ruling
-from youju.traces.superseded import superseded
-from youju.traces.tool_schemas import listed_name
 
 _MOST_UNKNOWN = 200
 _SHORTEST_INVENTED = 3

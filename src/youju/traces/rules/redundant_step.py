@@ -31,9 +31,9 @@ Clean:
 from collections.abc import Iterator
 
 from youju.events import Event
-from youju.traces.attempts import Attempt, attempt_of, is_from_user
+from youju.traces.course.attempts import Attempt, attempt_of, is_from_user
+from youju.traces.course.repeats import Repeats
 from youju.traces.history import History
-from youju.traces.repeats import Repeats
 from youju.traces.ruling import Fault, Passed, Quote, Ruling
 from youju.traces.wording import mentions, name_mentions
 

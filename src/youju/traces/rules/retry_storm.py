@@ -34,7 +34,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from youju.events import Event
-from youju.traces.attempts import Attempt, attempt_of, is_from_user
+from youju.traces.course.attempts import Attempt, attempt_of, is_from_user
 from youju.traces.history import History
 from youju.traces.ruling import Fault, Passed, Quote, Ruling
 from youju.traces.wording import name_mentions, tokens

@@ -36,10 +36,10 @@ from typing import TYPE_CHECKING, Any
 
 from youju.events import Event, ToolCall
 from youju.text.json_values import parsed
-from youju.traces.arguments import quote_in
 from youju.traces.history import History
+from youju.traces.identity.arguments import quote_in
+from youju.traces.identity.tool_schemas import listed_name, validator_for
 from youju.traces.ruling import Fault, Passed, Quote, Ruling, Severity
-from youju.traces.tool_schemas import listed_name, validator_for
 
 if TYPE_CHECKING:
     from jsonschema import ValidationError

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from youju.events import Message
 from youju.text.stance import Sentence, Wording, says, stance, stances, without
-from youju.traces.deeds import Deed, Deeds
+from youju.traces.course.deeds import Deed, Deeds
 from youju.traces.history import History
 from youju.traces.ruling import Fault, Quote, Severity
 

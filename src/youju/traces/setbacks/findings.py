@@ -4,7 +4,7 @@ import re
 
 from youju.text.json_values import leaves, parsed
 from youju.text.stance import committed, says, stance, without
-from youju.traces.deeds import Deed, actions_in
+from youju.traces.course.deeds import Deed, actions_in
 from youju.traces.ruling import Fault, Quote
 from youju.traces.setbacks.account import NUMBER, Account
 

@@ -6,7 +6,7 @@ from itertools import combinations
 
 from youju.text.json_values import leaves, parsed
 from youju.text.stance import Sentence, committed, says, stance
-from youju.traces.deeds import RELEASES, UNNAMED, Deed, actions_claimed, actions_in
+from youju.traces.course.deeds import RELEASES, UNNAMED, Deed, actions_claimed, actions_in
 from youju.traces.ruling import Fault
 from youju.traces.setbacks.account import NUMBER, Account
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from youju.events import Event, ToolCall
 from youju.text.lexicon import word_list
-from youju.traces.arguments import Argument, plain_arguments
 from youju.traces.history import History
-from youju.traces.identifier_forms import has_word
-from youju.traces.records import Records
+from youju.traces.identity.arguments import Argument, plain_arguments
+from youju.traces.identity.identifier_forms import has_word
+from youju.traces.identity.records import Records
 from youju.traces.ruling import Fault, Quote
 from youju.traces.wording import lowered, mentions, name_mentions
 

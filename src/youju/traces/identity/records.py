@@ -8,9 +8,9 @@ from typing import Any
 from youju.events import Event, Message, ToolCall, ToolResult
 from youju.text.json_values import parsed
 from youju.text.terms import index_terms
-from youju.traces.arguments import Argument, only_reads, plain_arguments
 from youju.traces.history import History
-from youju.traces.identifier_forms import has_word, is_identifier_field, name_words
+from youju.traces.identity.arguments import Argument, only_reads, plain_arguments
+from youju.traces.identity.identifier_forms import has_word, is_identifier_field, name_words
 from youju.traces.ruling import Fault, Quote
 from youju.traces.wording import mentions
 

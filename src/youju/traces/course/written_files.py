@@ -6,7 +6,7 @@ from functools import cache
 from youju.events import Event, ToolResult
 from youju.text.lexicon import word_list
 from youju.text.phrases import any_of
-from youju.traces.deeds import Deed
+from youju.traces.course.deeds import Deed
 
 _READ_CHARACTERS = 20_000
 _LONGEST_STEM = 80

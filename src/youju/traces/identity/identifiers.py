@@ -9,7 +9,7 @@ from typing import NamedTuple
 from youju.events import Event, Message, ToolCall, ToolResult
 from youju.text.plain import plain
 from youju.traces.history import History
-from youju.traces.identifier_forms import (
+from youju.traces.identity.identifier_forms import (
     LONGEST,
     TOKEN,
     Mention,

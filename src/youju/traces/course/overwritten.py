@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from youju.events import Event, ToolCall
 from youju.text.json_values import leaves, parsed
-from youju.traces.attempts import Attempt, attempt_of, is_from_user, is_lookup
-from youju.traces.statements import LONGEST_TEXT
+from youju.traces.course.attempts import Attempt, attempt_of, is_from_user, is_lookup
+from youju.traces.course.statements import LONGEST_TEXT
 from youju.traces.wording import name_mentions
 
 _READS_KEPT = 3

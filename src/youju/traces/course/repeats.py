@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from youju.events import Event
-from youju.traces.attempts import Attempt, attempt_of, is_from_user
+from youju.traces.course.attempts import Attempt, attempt_of, is_from_user
 
 
 class Loop(NamedTuple):

@@ -7,9 +7,8 @@ from youju.events import Event, Message, ToolCall, ToolResult
 from youju.text.json_values import leaves
 from youju.text.lexicon import word_list
 from youju.text.values import Date, Identifier, Relation, Value, Version, compare
-from youju.traces.attempts import is_from_user, is_lookup
-from youju.traces.ruling import Fault, Passed, Quote, Ruling
-from youju.traces.statements import (
+from youju.traces.course.attempts import is_from_user, is_lookup
+from youju.traces.course.statements import (
     LONGEST_TEXT,
     Statement,
     agrees,
@@ -20,6 +19,7 @@ from youju.traces.statements import (
     statements,
     subject_words,
 )
+from youju.traces.ruling import Fault, Passed, Quote, Ruling
 from youju.traces.wording import blanked, lowered, mentions, name_mentions
 
 _DIGITS = re.compile(r"\d")

@@ -10,9 +10,9 @@ from youju.events import Event, Message
 from youju.text.json_values import leaves, parsed
 from youju.text.sentences import sentence_spans
 from youju.text.values import Relation, Value, compare
-from youju.traces.attempts import Attempt, attempt_of
+from youju.traces.course.attempts import Attempt, attempt_of
+from youju.traces.course.statements import LONGEST_TEXT, agrees, firm_values, is_negated
 from youju.traces.ruling import Quote
-from youju.traces.statements import LONGEST_TEXT, agrees, firm_values, is_negated
 from youju.traces.wording import lowered, mentions, tokens
 
 _KEPT = 3

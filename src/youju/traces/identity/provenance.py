@@ -7,7 +7,7 @@ from functools import cache
 from youju.events import Event, Message, ToolCall
 from youju.text.json_values import leaves, parsed
 from youju.text.phrases import spellings
-from youju.traces.identifier_forms import key_of, name_words, shape_of
+from youju.traces.identity.identifier_forms import key_of, name_words, shape_of
 
 _MOST_WORDS = 100_000
 _RECENT = 4

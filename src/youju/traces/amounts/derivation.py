@@ -13,10 +13,10 @@ from youju.events import Message, ToolCall
 from youju.text.lexicon import word_list
 from youju.text.phrases import any_of
 from youju.text.values import Bound, Quantity, Unit
-from youju.traces import arithmetic
-from youju.traces.intervals import days_between, seconds_between
-from youju.traces.json_totals import list_lengths, totals
-from youju.traces.known_values import Figure, KnownValues, Source
+from youju.traces.amounts import arithmetic
+from youju.traces.amounts.intervals import days_between, seconds_between
+from youju.traces.amounts.json_totals import list_lengths, totals
+from youju.traces.amounts.known_values import Figure, KnownValues, Source
 
 _PERIOD = re.compile(any_of(word_list("mismatches", "periods")), re.IGNORECASE)
 _PRICE_KEY = re.compile(any_of(word_list("mismatches", "money_keys")))

@@ -17,12 +17,12 @@ from youju.traces.alterations.amounts import is_money, slipped_amount
 from youju.traces.alterations.components import YEAR, slipped_date, slipped_version, slipped_year
 from youju.traces.alterations.sent import TOPIC, Sent, follows
 from youju.traces.alterations.units import other_unit, unit_beside, unit_in
-from youju.traces.arguments import Argument
+from youju.traces.amounts.known_values import SHORT, KnownValues
 from youju.traces.history import History
-from youju.traces.identifier_forms import has_word
-from youju.traces.known_values import SHORT, KnownValues
+from youju.traces.identity.arguments import Argument
+from youju.traces.identity.identifier_forms import has_word
+from youju.traces.identity.tool_schemas import listed_name
 from youju.traces.ruling import Fault
-from youju.traces.tool_schemas import listed_name
 
 _MOST_LEAVES = 60
 _MOST_VALUES = 20

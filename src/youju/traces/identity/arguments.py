@@ -8,7 +8,7 @@ from typing import NamedTuple
 from youju.events import ToolCall
 from youju.text.json_values import leaves
 from youju.text.lexicon import word_list
-from youju.traces.identifier_forms import LONGEST, has_word, is_identifier_field, name_words
+from youju.traces.identity.identifier_forms import LONGEST, has_word, is_identifier_field, name_words
 from youju.traces.ruling import Quote
 from youju.traces.wording import name_mentions
 

@@ -9,8 +9,8 @@ from youju.events import Event, Message, ToolCall, ToolResult
 from youju.results import classify
 from youju.text.lexicon import word_list
 from youju.text.phrases import any_of
-from youju.traces.arguments import Argument, is_for_use, only_reads, plain_arguments
-from youju.traces.identifier_forms import find_mentions, has_word, shape_of
+from youju.traces.identity.arguments import Argument, is_for_use, only_reads, plain_arguments
+from youju.traces.identity.identifier_forms import find_mentions, has_word, shape_of
 from youju.traces.ruling import Quote
 from youju.traces.wording import mentions
 

@@ -9,8 +9,8 @@ from youju.text.json_values import leaves
 from youju.text.lexicon import word_list
 from youju.text.phrases import any_of
 from youju.traces.history import History
-from youju.traces.identifier_forms import Mention, find_mentions, has_word, is_identifier_field
-from youju.traces.identifiers import Identifiers
+from youju.traces.identity.identifier_forms import Mention, find_mentions, has_word, is_identifier_field
+from youju.traces.identity.identifiers import Identifiers
 from youju.traces.ruling import Fault, Quote
 from youju.traces.wording import mentions
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 from youju.events import Event, ToolCall, ToolResult
 from youju.results import classify
 from youju.text.json_values import parsed
-from youju.traces.arguments import Argument, is_for_use, plain_arguments
 from youju.traces.history import History
-from youju.traces.identifier_forms import could_identify, name_words
-from youju.traces.records import Records
+from youju.traces.identity.arguments import Argument, is_for_use, plain_arguments
+from youju.traces.identity.identifier_forms import could_identify, name_words
+from youju.traces.identity.records import Records
 from youju.traces.ruling import Fault, Quote
 from youju.traces.wording import mentions, name_mentions
 

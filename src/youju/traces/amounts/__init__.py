@@ -1,0 +1,1 @@
+"""The numbers that a run has shown, and what follows from them."""

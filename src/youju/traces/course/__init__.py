@@ -1,0 +1,1 @@
+"""What a run has tried, done and established so far."""
