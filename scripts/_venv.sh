@@ -24,3 +24,5 @@ if [ "$(cat "$stamp" 2>/dev/null)" != "$wanted" ]; then
     python -m pip install -qq --disable-pip-version-check -c constraints.txt -e ".${EXTRAS:-}"
     echo "$wanted" >"$stamp"
 fi
+# An editable install has no bytecode of its own, which slows every start where Python may not write it.
+python -m compileall -q src

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _RATES = ("recall", "false_alarms", "right_code", "right_step", "first_step_right", "sound_steps_flagged")
 _REMARKS = {
     "contract": " (a regression gate, not a result)",
-    "adversarial": " (model-labelled)",
+    "adversarial": " (model-labelled; the rules were developed on it)",
 }
 
 
