@@ -103,7 +103,7 @@ def test_a_crash_is_not_taken_for_a_finding(youju, monkeypatch):
 BAD_ROWS = {
     '{"id": 1, "statement": ': (None, "line 1: This is not JSON"),
     '{"id": NaN}': (None, "NaN is not a JSON value"),
-    "[" * 5000: (None, "This is not JSON"),
+    "[" * 5000: (None, "nested too deeply"),
     '"words"': (None, "not a JSON object"),
     '{"id": 1}': (1, "`statement` is missing"),
     '{"id": "a", "statement": 5}': ("a", "`statement` has the wrong form"),

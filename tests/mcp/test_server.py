@@ -155,11 +155,11 @@ def test_tools_say_when_to_call_them_and_take_no_paths(config_dir):
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])
-def test_the_system_prompt_names_exactly_the_tools_that_exist(youju, language):
+def test_the_system_prompt_names_the_fact_tools_as_they_exist(youju, language):
     prompt = youju("init", "--language", language).out.split("\n\n")[-1]
     assert len(prompt.splitlines()) == 3
     tools = in_process(lambda client: client.list_tools()).tools
-    assert set(re.findall(r"[a-z]+_[a-z_]+", prompt)) == {tool.name for tool in tools}
+    assert set(re.findall(r"[a-z]+_[a-z_]+", prompt)) == {tool.name for tool in tools} - {"check_trajectory"}
 
 
 @pytest.mark.parametrize(
@@ -213,4 +213,4 @@ def test_check_trajectory_names_the_step_or_says_why_it_cannot_read_the_run(conf
     assert check([step | {"agent_claim": "There are 12 boxes in stock."}]).structured_content["assessment"] == "clean"
     unreadable = check({"rows": 3})
     assert unreadable.is_error
-    assert "OpenAI" in unreadable.content[0].text
+    assert "openai_chat" in unreadable.content[0].text

@@ -67,7 +67,9 @@ def _answer_row(place: str, text: str, shape: type[Row], answer: Answer[Row]) ->
 def _parse(text: str) -> dict[str, Any]:
     try:
         row = json.loads(text, parse_constant=_refuse_constant)
-    except (ValueError, RecursionError) as error:
+    except RecursionError:
+        raise InputError("This row is nested too deeply to read. Flatten it.") from None
+    except ValueError as error:
         cause = f"{error.msg}: column {error.colno}" if isinstance(error, json.JSONDecodeError) else error
         raise InputError(f"This is not JSON ({cause}). Put one JSON object on each line.") from None
     if not isinstance(row, dict):

@@ -100,7 +100,14 @@ class Operands:
             low = high = abs(float(quantity.amount))  # rounding would let every fraction explain a whole price
             low, high = low - 0.011, high + 0.011
         candidates = self._prices(own) if is_quoted else self._candidates(quantity, own)
-        return any(low <= amount <= high for amount in chain(candidates, self._at_rates(quantity, doubted)))
+        others = chain(self._at_rates(quantity, doubted), self._discounted_multiples())
+        return any(low <= amount <= high for amount in chain(candidates, others))
+
+    def _discounted_multiples(self) -> Iterator[float]:
+        """A price times a count, less a discount or plus a tax. 九折 names the share that is left."""
+        if self._dimension == "money" and len(self._given) <= _VERY_FEW:
+            factors = [factor for share in self._shares for factor in (share, 1 - share, 1 + share)]
+            yield from (price * count * factor for price in self._given for count in self._counts for factor in factors)
 
     def _at_rates(self, quantity: Quantity, doubted: set[float]) -> Iterator[float]:
         """One sort of amount from another: by an exchange rate, which may be quoted per hundred, or by a tariff."""
@@ -261,9 +268,10 @@ class Operands:
     @cached_property
     def _counts(self) -> list[float]:
         """Small numbers of things: those spoken of, and the lengths of the latest lists."""
+        calls = [source for source in islice(reversed(self._known.talk), 4) if isinstance(source.event, ToolCall)]
         spoken = (
             figure.amount
-            for source in (self._message, *self._messages[:3], *self._known.fresh[-2:])
+            for source in (self._message, *self._messages[:3], *self._known.fresh[-2:], *calls[:1])
             for figure in chain(source.figures, source.spelt_figures)
             if not source.text.startswith(".", figure.quote.end)
             if figure.unit is None or figure.unit.dimension in ("count", "time", "multiple", "mass")

@@ -25,6 +25,8 @@ def reported_findings(account: Account, setback: Deed) -> Fault | None:
     is_empty = setback.outcome.status == "empty"
     for sentence in account.sentences("success", "statement"):
         if numbers := account.new_numbers(sentence):
+            if is_empty and not any(number.strip("0.,") for number in numbers):
+                return None  # "0 bills" is a way to say that there were none
             return account.fault(sentence, setback, "reports findings", value=numbers[0])
     if is_empty and (setback.seeks_trouble or account.says("good_news")):
         return None
