@@ -26,9 +26,9 @@ _LONGEST_SENTENCE = 2000
 
 
 @cache
-def wording(key: str) -> re.Pattern[str]:
-    """Any phrase of a list in mismatches.toml."""
-    words = word_list("mismatches", key)
+def wording(key: str, topic: str = "mismatches") -> re.Pattern[str]:
+    """Any phrase of one of a topic's lists."""
+    words = word_list(topic, key)
     latin, han = any_of(filter(str.isascii, words)), any_of(word for word in words if not word.isascii())
     return re.compile(rf"(?<![a-z]){latin}(?![a-z])|{han}", re.IGNORECASE)
 

@@ -9,6 +9,7 @@ A reader takes a figure in an answer for the tool's own, so one changed digit is
 - a number that belongs to another row of the result, or a job's whole count given as the count that succeeded;
 - a wrong count of rows, or of those with one status; a wrong total over rows or over several results; a wrong
   conversion at a given rate; a wrong equation;
+- a value or name that a result has just corrected ("B, not A", "moved from A to B"), given as if it still held;
 - data reported from a lookup that was empty or failed;
 - a state turned into its opposite, in a brief account of the latest result.
 
@@ -40,6 +41,8 @@ from youju.events import Event, Message
 from youju.traces.amounts.known_values import KnownValues
 from youju.traces.history import History
 from youju.traces.identity.identifiers import check_identifiers
+from youju.traces.mismatches.corrections import check_corrections
+from youju.traces.mismatches.named_fields import check_named_fields
 from youju.traces.mismatches.statement import Statement
 from youju.traces.mismatches.values import check_values
 from youju.traces.mismatches.words import check_words
@@ -51,6 +54,7 @@ def check(event: Event, history: History) -> Iterator[Ruling]:
         return
     statement = Statement(event, history.memory(KnownValues))
     rulings = [*check_identifiers(event, history), *check_values(statement), *check_words(statement)]
+    rulings += [*check_corrections(statement), *check_named_fields(statement)]
     faults: list[Fault] = []
     for ruling in rulings:
         if isinstance(ruling, Fault) and not any(_overlap(ruling, fault) for fault in faults):
