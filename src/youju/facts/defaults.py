@@ -44,7 +44,7 @@ def check_default(claim: Claim, corpora: Sequence[Corpus]) -> Finding | None:
 
 def _documented_defaults(setting: str, owners: list[str], corpora: Sequence[Corpus]) -> Iterator[tuple[Passage, str]]:
     for passage in passages_of(chunks_holding(setting, corpora, _CHUNKS)):
-        if not all(holds_name(f"{passage.heading}\n{passage.segment.text}", owner) for owner in owners):
+        if not all(holds_name(passage.headed_text, owner) for owner in owners):
             continue
         is_headed = any(heading.strip("`") == setting for heading in passage.chunk.headings[-1:])
         for line in passage.segment.text.splitlines():

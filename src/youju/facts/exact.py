@@ -8,7 +8,7 @@ from youju.facts.finding import Finding
 from youju.facts.reading import Reading
 from youju.facts.references import unknown_reference
 from youju.facts.subjects import mistaken_name, unknown_record
-from youju.facts.value_check import ValueCheck
+from youju.facts.value_check import Sighting, ValueCheck
 from youju.sources.corpus import Corpus
 from youju.text.values import Date, Quantity, Value
 
@@ -62,16 +62,19 @@ def _conflict(check: ValueCheck) -> Finding | None:
     found = check.conflicting
     if found is None or found.coverage < _needed_coverage(check.claimed, found.value):
         return None
-    if check.agreeing and found.coverage < _SAME_MATTER_IF_VAGUE and found.passage.segment.kind != "row":
-        return None  # the claimed value is there too, perhaps in other words
+    margin = found.fit - check.agreement
     if found.passage.segment.kind == "row":
-        is_clear = found.fit - check.agreement >= _ROW_MARGIN
+        is_clear = margin >= _ROW_MARGIN
     else:
-        is_hedged = check.agreeing is not None and check.agreeing.passage.section == found.passage.section
-        is_clear = found.fit - check.agreement >= _PROSE_MARGIN and not is_hedged and not _is_vague_in_prose(check)
-    if not is_clear:
-        return None
-    return Finding("contradicted", 0, "value_conflict", [found.passage], check.details)
+        is_clear = margin >= _PROSE_MARGIN and not _is_hedged(check.agreeing, found) and not _is_vague_in_prose(check)
+    return Finding("contradicted", 0, "value_conflict", [found.passage], check.details) if is_clear else None
+
+
+def _is_hedged(agreeing: Sighting | None, rival: Sighting) -> bool:
+    """Whether the claimed value is there too: in the rival's section, or anywhere if the rival fits only in part."""
+    if agreeing is None:
+        return False
+    return agreeing.passage.section == rival.passage.section or rival.coverage < _SAME_MATTER_IF_VAGUE
 
 
 def _is_vague_in_prose(check: ValueCheck) -> bool:

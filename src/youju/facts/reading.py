@@ -42,7 +42,7 @@ class Reading:
         cited: list[Passage] = []
         unsaid = set(self.claim.keys)
         for passage in self.full.passages:
-            said = {key for key in unsaid if key.said_in(f"{passage.heading}\n{passage.segment.text}") > 0.5}
+            said = {key for key in unsaid if key.said_in(passage.headed_text) > 0.5}
             if said or not cited:
                 cited.append(passage)
             unsaid -= said

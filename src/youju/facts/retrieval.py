@@ -50,6 +50,10 @@ class Passage:
         return _heading(self.chunk)
 
     @property
+    def headed_text(self) -> str:
+        return f"{self.heading}\n{self.segment.text}"
+
+    @property
     def file(self) -> tuple[str, str]:
         return self.chunk.source, self.chunk.path
 

@@ -16,7 +16,7 @@ from youju.text.words import is_listed
 def mistaken_name(reading: Reading, corpora: Sequence[Corpus]) -> Finding | None:
     """The passage that fits the claim is about a name a character or two from the one claimed."""
     for rank, passage in enumerate(reading.full.passages):
-        for name, twin in _twins(reading.claim, f"{passage.heading}\n{passage.segment.text}"):
+        for name, twin in _twins(reading.claim, passage.headed_text):
             if rank == 0 or not chunks_holding(name, corpora, 1):
                 return Finding("unsupported", 0, "similar_name", [passage], {"name": name, "twin": twin})
     return None

@@ -134,7 +134,7 @@ def _values_with_clauses(passage: Passage) -> Iterator[tuple[Value, str]]:
         start = max((cut for cut in cuts if cut <= value.start), default=0)
         yield value, text[start : min((cut for cut in cuts if cut > value.end), default=len(text))]
     if passage.segment.kind != "heading":
-        yield from ((value, f"{passage.heading}\n{text}") for value in values_in(passage.heading))
+        yield from ((value, passage.headed_text) for value in values_in(passage.heading))
 
 
 def _coverage_and_fit(search: Search, key: Key, passage: Passage, clause: str) -> tuple[float, float]:
