@@ -3,18 +3,18 @@
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
+
+from youju.config.policy import PolicyConfig
+from youju.config.section import Section
 
 Speed = Literal["fast", "standard", "deep"]
 Precision = Literal["auto", "fp32", "int8"]
 
 DEFAULT_JUDGE = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
 DEFAULT_ENGLISH_JUDGE = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+DEFAULT_SCANNER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 DEFAULT_THRESHOLD = 0.75
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
 class SourceConfig(Section):
@@ -44,6 +44,8 @@ class ModelsConfig(Section):
     """A hub name, a folder, or a ready ONNX file."""
     english_judge: str | None = DEFAULT_ENGLISH_JUDGE
     """Judges the pairs that are all in English. None: `judge` does."""
+    scanner: str = DEFAULT_SCANNER
+    """The scanner's weights were fitted on this encoder, so the key only says where a copy of it is."""
     precision: Precision = "auto"
     threads: int | None = Field(default=None, ge=1)
 
@@ -93,5 +95,6 @@ class Config(Section):
     knowledge_sources: tuple[SourceConfig, ...] = ()
     models: ModelsConfig = ModelsConfig()
     cache: CacheConfig = CacheConfig()
+    tool_audit: PolicyConfig = PolicyConfig()
     server: ServerConfig = ServerConfig()
     llm: LlmConfig | None = None

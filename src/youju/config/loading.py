@@ -98,7 +98,8 @@ def _models(models: ModelsConfig, document: Document) -> ModelsConfig:
     # Elsewhere null means the default, so the document has dropped it. Here it turns the judge off.
     is_null = document.has(("models", "english_judge")) and "english_judge" not in models.model_fields_set
     english_judge = None if is_null or models.english_judge is None else _model(models.english_judge, base)
-    return models.model_copy(update={"judge": _model(models.judge, base), "english_judge": english_judge})
+    named = {"judge": _model(models.judge, base), "scanner": _model(models.scanner, base)}
+    return models.model_copy(update={**named, "english_judge": english_judge})
 
 
 def _model(name: str, base: Path) -> str:

@@ -1,0 +1,1 @@
+"""Finds instructions hidden in outside text, and cuts them out."""

@@ -1,0 +1,1 @@
+"""Finds secrets and personal numbers in text, and masks them."""

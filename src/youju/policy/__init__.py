@@ -1,0 +1,1 @@
+"""Decides whether a tool call may run, by parsing its arguments."""
