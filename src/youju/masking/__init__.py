@@ -1,1 +1,6 @@
-"""Finds secrets and personal numbers in text, and masks them."""
+"""Find and mask secrets and, on request, personal numbers."""
+
+from youju.masking.found import Sensitive
+from youju.masking.masks import find_sensitive, mask, mask_json, masked
+
+__all__ = ["Sensitive", "find_sensitive", "mask", "mask_json", "masked"]
