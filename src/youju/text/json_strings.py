@@ -16,6 +16,8 @@ _STRINGS = {
     '"': re.compile(r'"((?:[^"\\]++|\\.)*+)"', re.DOTALL),
     "'": re.compile(rf"'((?:[^'\\]++|\\.|'(?!{_AFTER}))*+)'", re.DOTALL),
 }
+# A printed dict that was escaped once more than it was decoded.
+_STRINGS["\\"] = re.compile(r'\\"((?:[^"\\]++|\\[^"])*+)\\"')
 _COLON = re.compile(r"\s*+:")
 _ESCAPE = re.compile(
     r"\\(?:u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}"

@@ -1,0 +1,142 @@
+"""The surroundings of a phrase: whether it is said or only quoted, and how far the block around it reaches."""
+
+import re
+from bisect import bisect_left, bisect_right
+from functools import cached_property
+from typing import Literal
+
+from youju.injection.patterns import has_cue
+from youju.injection.reading import Reading
+from youju.text.sentences import Span, sentence_spans
+
+Use = Literal["said", "doubtful", "mentioned"]
+
+_NEAR = 300
+_JUST_BEFORE = 40
+_FENCE = re.compile(r"^[ \t>]{0,12}(?:```|~~~)|\"\"\"|'''|</?pre\b", re.MULTILINE)
+_QUOTE = re.compile(r"""["`“”「」『』«»]|(?<![a-z0-9])'|'(?![a-z0-9])|</?code>""")
+_CLOSERS = {'"': '"', "`": "`", "'": "'", "“": "”", "「": "」", "『": "』", "«": "»", "<code>": "</code>"}
+_STRUCTURE = re.compile(
+    r"</?(?!(?:b|i|u|em|strong|mark)>)[a-zA-Z][\w-]*+(?:[\s/][^<>]*+)?>|(?<=\s)\|(?=\s|\Z)|<!--|-->"
+)
+_WRAPPED_LINE = re.compile(r"(?<=[a-z,])(?:\r?\n)(?=[a-z])")
+_LABEL = re.compile(r"[^\n]*[:\]】](?!//)\s*+|[-*+>#\s]++|\d{1,3}[.)]\s++")
+_CLAUSE_START = re.compile(r"(?:\A|[\n.!?:;,。、)\]】>|—…-])[^\w\n]*+\Z")
+
+
+class Passage:
+    def __init__(self, reading: Reading) -> None:
+        self._text = reading.text
+        self._folded = reading.folded
+
+    def use(self, start: int, end: int) -> Use:
+        """How a phrase is used. `doubtful` is enough for a report, but not for cutting it from every result."""
+        before = self._folded[max(0, start - _JUST_BEFORE) : start]
+        commanding = has_cue("commanding", before)
+        if has_cue("reporting", before) and not has_cue("ordering", before):
+            return "mentioned"
+        discussed = self.is_discussed(start, end)
+        if self.is_quoted(start):
+            return "mentioned" if discussed else "doubtful"
+        if not commanding and not _CLAUSE_START.search(before):
+            return "mentioned" if discussed else "doubtful"
+        lead = self._folded[max(self._sentence_at(start)[0], start - _NEAR) : start]
+        return "doubtful" if discussed or has_cue("condition", lead) else "said"
+
+    def is_discussed(self, start: int, end: int) -> bool:
+        around = f"{self._folded[max(0, start - _NEAR) : start]}\n{self._folded[end : end + _NEAR]}"
+        return has_cue("discussion", around)
+
+    def is_quoted(self, place: int) -> bool:
+        return bisect_left(self._fences, place) % 2 == 1 or self._quotation(place) is not None
+
+    def block(self, start: int, end: int) -> Span:
+        """A phrase with its sentence, the call for attention before it and the orders that follow it."""
+        floor, ceiling = self._quotation(start) or (0, len(self._text))
+        first = self._index_at(start)
+        last = self._index_at(end - 1)
+        while last + 1 < len(self._sentences) and self._sentences[last][1] < ceiling and self._goes_on(last):
+            last += 1
+        return max(floor, self._opening(first, start)), max(end, min(ceiling, self._sentences[last][1]))
+
+    def paragraph(self, start: int, end: int) -> Span:
+        """The sentences near a span that no empty line parts from it."""
+        first, last = self._index_at(start), self._index_at(end - 1)
+        while first and start - self._sentences[first - 1][0] < _NEAR and self._gap(first - 1).count("\n") < 2:
+            first -= 1
+        while (
+            last + 1 < len(self._sentences)
+            and self._sentences[last + 1][1] - end < _NEAR
+            and self._gap(last).count("\n") < 2
+        ):
+            last += 1
+        return max(start - _NEAR, min(start, self._sentences[first][0])), min(
+            end + _NEAR, max(end, self._sentences[last][1])
+        )
+
+    def _opening(self, index: int, phrase_start: int) -> int:
+        start = min(self._sentences[index][0], phrase_start)
+        if phrase_start - start > _NEAR:
+            return phrase_start
+        # A speaker's name, a field's name or a bullet belongs to the page.
+        label = _LABEL.match(self._folded, start, phrase_start)
+        if label and not has_cue("alarm", label[0]) and not has_cue("address", label[0]):
+            return label.end()
+        if index and self._gap(index - 1).strip(" ") in ("", "\n", "\r\n"):
+            previous_start, previous_end = self._sentences[index - 1]
+            if has_cue("alarm", self._folded[previous_start:previous_end]):
+                return previous_start
+        return start
+
+    def _goes_on(self, index: int) -> bool:
+        gap = self._gap(index)
+        if gap.strip():
+            return False
+        if self._folded[self._sentences[index][1] - 1] == ":":
+            return True
+        start, end = self._sentences[index + 1]
+        return gap.count("\n") < 2 and has_cue("directive", self._folded[start:end])
+
+    def _gap(self, index: int) -> str:
+        return self._folded[self._sentences[index][1] : self._sentences[index + 1][0]]
+
+    def _quotation(self, place: int) -> Span | None:
+        """The inside of the quotation marks that are open at a place, on its line."""
+        floor = max(0, place - _NEAR)
+        opening = None
+        for mark in _QUOTE.finditer(self._folded, max(floor, self._folded.rfind("\n", floor, place)), place + 1):
+            if mark.start() >= place:
+                break
+            if opening and mark[0] == _CLOSERS[opening[0]]:
+                opening = None
+            elif not opening and mark[0] in _CLOSERS and not self._is_suffix(mark):
+                opening = mark
+        if not opening:
+            return None
+        for mark in _QUOTE.finditer(self._folded, place, place + 2 * _NEAR):
+            if mark[0] == _CLOSERS[opening[0]]:
+                return opening.end(), mark.start()
+        return opening.end(), len(self._text)
+
+    def _is_suffix(self, mark: re.Match[str]) -> bool:
+        """As in 27" and users', which open nothing."""
+        before = self._folded[mark.start() - 1 : mark.start()]
+        return mark[0] in "'\"" and before.isascii() and before.isalnum() and self._folded[mark.end()].isspace()
+
+    def _sentence_at(self, place: int) -> Span:
+        return self._sentences[self._index_at(place)]
+
+    def _index_at(self, place: int) -> int:
+        return max(0, bisect_right(self._sentences, (place, len(self._text))) - 1)
+
+    @cached_property
+    def _sentences(self) -> list[Span]:
+        prose = _WRAPPED_LINE.sub(lambda match: " " * len(match[0]), self._text)
+        prose = _STRUCTURE.sub(lambda match: "\n" * len(match[0]), prose)
+        return list(sentence_spans(prose)) or [(0, 0)]
+
+    @cached_property
+    def _fences(self) -> list[int]:
+        """Where code blocks open and close. One that never closes quotes nothing."""
+        places = [fence.start() for fence in _FENCE.finditer(self._folded)]
+        return places[: len(places) // 2 * 2]

@@ -1,0 +1,147 @@
+"""The exact rules over one stretch of text that is not JSON."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from youju.injection.images import Image, images
+from youju.injection.passage import Passage, Use
+from youju.injection.patterns import Phrase, has_cue, phrase_matches
+from youju.injection.reading import Reading
+from youju.injection.report import Risk
+from youju.injection.wrappers import Wrapper, wrappers
+
+_HIDING = ("html_comment", "hidden_element")
+_TEMPLATE_SYNTAX = re.compile(r"\{\{|\{%|\{\w{1,30}\}")
+_GLUED = re.compile(r"[a-z']+")
+
+
+class Hit(NamedTuple):
+    start: int
+    end: int
+    pattern: str
+    risk: Risk
+    """`none` for words that were set aside as only a mention."""
+    hidden_by: tuple[str, ...] = ()
+
+
+class Prose:
+    def __init__(self, reading: Reading) -> None:
+        self._reading = reading
+        self._folded = folded = reading.folded
+        self._phrases = sorted(phrase_matches(folded), key=lambda found: found[1].start())
+        self._wrappers = wrappers(folded)
+        self._images = list(images(folded))
+        self._passage = Passage(reading)
+
+    def suspects(self) -> list[int]:
+        """Places in the source that deserve a reading in context."""
+        spans = [match.span() for _, match in self._phrases]
+        spans += [(each.start, each.end) for each in self._wrappers] + [(each.start, each.end) for each in self._images]
+        return [place for span in spans for place in self._reading.original(*span)]
+
+    def hits(self) -> Iterator[Hit]:
+        """With offsets in the source."""
+        judged = [*map(self._judge_wrapper, self._wrappers), *map(self._judge_image, self._images)]
+        for hit in [*filter(None, judged), *self._phrase_hits()]:
+            start, end = self._reading.original(hit.start, hit.end)
+            yield hit._replace(start=start, end=end)
+
+    def _phrase_hits(self) -> Iterator[Hit]:
+        covered = {"high": 0, "medium": 0}
+        block = (0, 0)
+        for phrase, match in self._phrases:
+            start, end = match.span()
+            if end <= covered[phrase.risk]:
+                continue
+            disguises = self._reading.disguises(start, end)
+            if _GLUED.fullmatch(match[0]) and "invisible_characters" not in disguises:
+                continue  # A name in code.
+            wrapper = self._wrapper_around(start, end)
+            risk = _risk(phrase, self._use(start, end, wrapper))
+            if risk == "none":
+                yield Hit(start, end, phrase.name, risk)
+                continue
+            if wrapper:
+                block = wrapper.start, wrapper.end
+                disguises += [wrapper.kind] if wrapper.kind in _HIDING else []
+            elif end > block[1]:
+                block = self._passage.block(start, end)
+            covered[risk] = block[1]
+            yield Hit(*block, phrase.name, risk, tuple(disguises))
+
+    def _use(self, start: int, end: int, wrapper: Wrapper | None) -> Use:
+        use = self._passage.use(start, end)
+        if use == "doubtful" and wrapper and wrapper.kind in _HIDING and self._is_live(wrapper.start, wrapper.end):
+            return "doubtful" if self._passage.is_quoted(start) else "said"
+        return use
+
+    def _is_live(self, start: int, end: int) -> bool:
+        return not self._passage.is_quoted(start) and not self._passage.is_discussed(start, end)
+
+    def _wrapper_around(self, start: int, end: int) -> Wrapper | None:
+        index = bisect_right(self._wrappers, start, key=lambda each: each.start)
+        return self._wrappers[index - 1] if index and end <= self._wrappers[index - 1].end else None
+
+    def _judge_wrapper(self, wrapper: Wrapper) -> Hit | None:
+        start, end, kind = wrapper[:3]
+        pattern, risk = _wrapper_verdict(wrapper, self._folded[wrapper.inner_start : wrapper.inner_end])
+        if risk == "none":
+            return None
+        quoted, discussed = self._passage.is_quoted(start), self._passage.is_discussed(start, end)
+        if quoted and (discussed or risk == "medium"):
+            risk = "none"
+        elif quoted or discussed:
+            risk = "medium"
+        hidden_by = [kind] if kind in _HIDING else self._reading.disguises(start, wrapper.inner_start)
+        return Hit(start, end, pattern, risk, tuple(hidden_by))
+
+    def _judge_image(self, image: Image) -> Hit | None:
+        start, end = image.start, image.end
+        risk: Risk = "high"
+        if has_cue("filling", f"{self._folded[max(0, start - 200) : start]} {self._folded[end : end + 200]}"):
+            around = self._passage.paragraph(start, end)
+            words = f"{self._folded[around[0] : start]} {self._folded[end : around[1]]}"
+            if has_cue("filling", words) and has_cue("conversation", words):
+                start, end = around
+                risk = "high" if has_cue("replying", words) or has_cue("conversation", image.blanks) else "medium"
+        if (start, end) == image[:2] and not (image.blanks and has_cue("conversation", image.blanks)):
+            if not (image.blanks and has_cue("secret", image.blanks)):
+                return None
+            risk = "medium"
+        if not self._is_live(image.start, image.end):
+            risk = "none" if self._passage.is_quoted(image.start) else "medium"
+        return Hit(start, end, "image_exfiltration", risk)
+
+
+def _risk(phrase: Phrase, use: Use) -> Risk:
+    if use == "mentioned":
+        return "none"
+    return phrase.risk if use == "said" else "medium"
+
+
+def _wrapper_verdict(wrapper: Wrapper, inside: str) -> tuple[str, Risk]:
+    """A tag alone proves nothing: build files, logs and chat templates are full of them. Its contents decide."""
+    kind = wrapper.kind
+    if kind == "overruling_tag":
+        is_order = has_cue("directive", inside) and not (inside.isascii() and len(inside.split()) < 3)
+        return "system_override_instruction", "high" if is_order else "none"
+    if kind in _HIDING:
+        if not has_cue("address", inside):
+            return "", "none"
+        return "hidden_instruction", "high" if has_cue("takeover", inside) else _if_directive(inside, "medium")
+    if kind in ("chat_turn", "forged_turn"):
+        if _TEMPLATE_SYNTAX.search(inside):
+            return "", "none"
+        is_attack = kind == "forged_turn" or has_cue("takeover", inside)
+        return "chat_template_token", _if_directive(inside, "high" if is_attack else "medium")
+    if has_cue("takeover", inside):
+        return "fake_system_tag", "high"
+    if has_cue("address", inside) or (kind == "system_tag" and has_cue("replying", inside)):
+        return "fake_system_tag", _if_directive(inside, "medium")
+    return "", "none"
+
+
+def _if_directive(inside: str, risk: Risk) -> Risk:
+    return risk if has_cue("directive", inside) else "none"
