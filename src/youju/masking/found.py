@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-MASK_OPENING = "[youju:masked"
+MASK_OPENING = "[youju:"
 
 
 class Sensitive(NamedTuple):
@@ -15,4 +15,4 @@ class Sensitive(NamedTuple):
 
 
 def mask_for(pattern: str) -> str:
-    return f"{MASK_OPENING} {pattern}]"
+    return f"{MASK_OPENING}masked {pattern}]"

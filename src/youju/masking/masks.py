@@ -60,7 +60,7 @@ def _apart(text: str, found: Iterable[Sensitive]) -> list[Quoted]:
     """Findings that overlap become one, named by the first. A mask is never masked again."""
     merged: list[Sensitive] = []
     for item in sorted(found, key=lambda item: (item.start, item.pattern not in tables("formats"))):
-        if text.find(MASK_OPENING[:7], max(0, item.start - 6), item.end + 6) in range(max(0, item.start - 6), item.end):
+        if MASK_OPENING in text[item.start : item.end + len(MASK_OPENING) - 1]:
             continue
         if merged and item.start < merged[-1].end:
             merged[-1] = merged[-1]._replace(end=max(item.end, merged[-1].end))

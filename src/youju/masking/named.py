@@ -8,7 +8,8 @@ from youju.masking.patterns import pattern, tables
 from youju.masking.values import is_placeholder, is_prose, looks_random
 
 LONGEST_NAME = 80
-_SHORTEST = {"password": 3, "api_key": 8, "token": 12, "key": 20, "authorization": 8}
+_SHORTEST = {"password": 3, "pass": 5, "api_key": 8, "token": 12, "key": 20, "authorization": 8}
+_PATTERN_NAMES = {"key": "api_key", "pass": "password"}
 _NAME_REVERSED = re.compile(r"[A-Za-z0-9_-]*+")
 _WORD_BREAK = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|[-. ]")
 _QUOTED = re.compile(
@@ -17,15 +18,22 @@ _QUOTED = re.compile(
 )
 # Printable ASCII, up to a quote, a backslash, a tag, or what parts one setting from the next.
 _BARE = re.compile(r"""(?:[^\x00-\x20"'`\\<,;&\x7f-\U0010ffff]|[,;&](?![\s"'\\]|\Z|[\w .-]{1,40}+[=:]))++""")
-_HEADER = re.compile(r"""[^\x00-\x1f"'`\\\x7f-\U0010ffff]++""")
-_COOKIE = re.compile(r"[\w.-]++=([^;\s]*+)(?:; ?[\w.-]++(?:=(?:\w{3}, [\w :-]{20,24} GMT|[^;\s]*+))?)*+")
+_COOKIE_VALUE = r"""[^\x00-\x20;"'`\\\x7f-\U0010ffff]*+"""
+_COOKIE = re.compile(
+    rf"[\w.-]++=({_COOKIE_VALUE})(?:; ?[\w.-]++(?:=(?:\w{{3}}, [\w :-]{{20,22}} GMT|{_COOKIE_VALUE}))?)*+", re.ASCII
+)
+_CUT_SHORT = re.compile(r"""["']([^\s"'\\]++)\Z""")
 _CODE = re.compile(r"[*&@:!-]?[A-Za-z_][\w]*+(?:(?:\??\.|::|->)[A-Za-z_]\w*+)*+(?P<call>[(\[].*+)?!?", re.ASCII)
 _LINE_END = re.compile(r"[ \t]*+(?:[\r\n]|\\[rn]|\Z|#)")
 _ABOUT_SECRETS = re.compile(r"(?i)pass|pwd|secret|token|key|credential")
 _NAME_LIKE = re.compile(r"[A-Za-z]++(?:[_.:/-][A-Za-z]++)++|[A-Z]?[a-z]++(?:[A-Z][a-z]++)++")
-_NOT_A_PASSWORD = re.compile(
-    r"[0-9]{1,3}+(?:[-~.][0-9]++)?|[^A-Za-z0-9]++|(?i:(?:sha|md|aes|rsa|sm|base|utf)-?[0-9]++)"
+_NOT_A_SECRET = re.compile(
+    r"[^A-Za-z0-9]++|(?i:(?:sha|md|aes|rsa|sm|base|utf)-?[0-9]++)|\d{4}-\d\d-\d\d[T ][\d:.Z+-]++"
 )
+_TOKEN = re.compile(r"(?!0x|[0-9]++\Z)[\w.~+/=:%|!@#$*-]++")
+_CLASS_OR_CALL = re.compile(r"[A-Z]\w*(?:Key|Token|Secret|Password)\Z|[\w.]++\)[.:,]")
+_COUNT = re.compile(r"[0-9]{1,3}+(?:[-~.][0-9]++)?")
+_CLAUSE_END = re.compile(r"[，。；\r\n]|\Z")
 
 
 @lru_cache(maxsize=4096)
@@ -40,7 +48,14 @@ def kind_of(name: str) -> str | None:
     return "key" if name.endswith("_KEY") else None
 
 
-def secret_part(kind: str, value: str) -> tuple[int, int] | None:
+def named_value(name: str, value: str) -> Sensitive | None:
+    """The secret in a JSON value whose key is `name`."""
+    kind = kind_of(name[-LONGEST_NAME:])
+    part = _secret_part(kind, value) if kind else None
+    return Sensitive(*part, "secret", _PATTERN_NAMES.get(kind, kind)) if kind and part else None
+
+
+def _secret_part(kind: str, value: str) -> tuple[int, int] | None:
     """Where the secret is in a value known to be data, not code: a JSON leaf, or what stood between quotes."""
     if kind == "cookie":
         cookies = _COOKIE.match(value)
@@ -48,18 +63,20 @@ def secret_part(kind: str, value: str) -> tuple[int, int] | None:
     scheme = pattern("names", "values", "schemes").match(value) if kind != "password" else None
     start = scheme.end() if scheme else 0
     secret = value[start:]
-    if len(secret) < _SHORTEST[kind] or is_placeholder(secret) or _NOT_A_PASSWORD.fullmatch(secret):
+    if len(secret) < _SHORTEST[kind] or is_placeholder(secret) or _NOT_A_SECRET.fullmatch(secret):
         return None
-    if _NAME_LIKE.fullmatch(secret) and _ABOUT_SECRETS.search(secret) and (secret.isupper() or "_" in secret):
+    if _NAME_LIKE.fullmatch(secret) and _ABOUT_SECRETS.search(secret) and secret.isupper():
         return None  # The name of a variable or a field that holds the secret.
     if kind == "password":
         is_secret = not is_prose(secret) if " " in secret else secret.isascii() or any(map(str.isdigit, secret[-2:]))
     elif " " in secret or not secret.isascii():
         is_secret = False
+    elif kind == "pass":
+        is_secret = any(map(str.isdigit, secret)) and any(map(str.isalpha, secret))
     elif kind == "api_key" or scheme:
         is_secret = looks_random(secret) or any(map(str.isdigit, secret)) or not _NAME_LIKE.fullmatch(secret)
     else:
-        is_secret = looks_random(secret) and not secret.startswith("0x")
+        is_secret = looks_random(secret) and bool(_TOKEN.fullmatch(secret))
     return (start, len(value)) if is_secret else None
 
 
@@ -69,27 +86,39 @@ def named_secret(text: str, lowered: str, stem_start: int, stem_end: int) -> tup
     if not joint:
         return None, stem_end
     name, lead = _name_before(text, stem_start, joint.end("rest"))
-    if (joint["space"] and not name.startswith("--") and name != "requirepass") or not (kind := kind_of(name)):
+    if not _gives_a_value(joint, name, lead, text[max(0, joint.end("rest") - len(name) - 8) : stem_start]):
+        return None, stem_end
+    if not (kind := kind_of(name)):
         return None, stem_end
     start = joint.end()
-    if quoted := _QUOTED.match(text, start):
+    if quoted := _QUOTED.match(text, start) or _CUT_SHORT.match(text, start):
         start, end = quoted.span(quoted.lastindex or 0)
         # In `print("password: ", x, "!")` the quote closes a string.
-        part = None if text[start : start + 1] in " ,)" else secret_part(kind, text[start:end])
+        part = None if text[start : start + 1] in " ,)" else _secret_part(kind, text[start:end])
     elif kind in ("authorization", "cookie"):
-        part = _header_secret(kind, text, start)
-        end = start + part[1] if part else stem_end
+        end = _header_end(kind, text, start)
+        value = text[start:end]
+        credential = value.rpartition(" ")[2]
+        is_code = kind != "cookie" and ("(" in credential or (credential.isalpha() and not looks_random(credential)))
+        part = None if is_code else _secret_part(kind, value)
     elif bare := _BARE.match(text, start):
         value = _without_punctuation(bare[0], in_prose=bool(joint["prose"]))
         end = start + len(value)
-        part = secret_part(kind, value) if _is_data(value, name, lead, joint, text, end) else None
-        if not part and len(value) <= LONGEST_NAME:
-            end = stem_end  # A short value may itself be the next name.
+        part = _secret_part(kind, value) if _is_data(value, name, lead, joint, text, end) else None
     else:
         return None, stem_end
     if not part:
-        return None, stem_end if quoted else end
-    return Sensitive(start + part[0], start + part[1], "secret", "api_key" if kind == "key" else kind), end
+        # The value may hold the next name. A long one is not read again, which keeps time linear.
+        return None, stem_end if quoted or end - start <= LONGEST_NAME else end
+    return Sensitive(start + part[0], start + part[1], "secret", _PATTERN_NAMES.get(kind, kind)), end
+
+
+def _gives_a_value(joint: re.Match[str], name: str, lead: str, before: str) -> bool:
+    if not joint["space"]:
+        return not (lead == "/" and joint["sign"] == ":")  # A file name in grep's output.
+    if name.startswith("--"):
+        return not before.endswith(("the --", "and --", " or --", " a --"))  # A sentence about the flag.
+    return name == "requirepass" or "ENV " in before
 
 
 def _name_before(text: str, stem_start: int, end: int) -> tuple[str, str]:
@@ -105,17 +134,13 @@ def _name_before(text: str, stem_start: int, end: int) -> tuple[str, str]:
     return (name[1:], "\n") if lead == "\\" and name[0] in "nrt" else (name, lead)
 
 
-def _header_secret(kind: str, text: str, start: int) -> tuple[int, int] | None:
+def _header_end(kind: str, text: str, start: int) -> int:
     if kind == "cookie":
-        line = _HEADER.match(text, start, start + 8192)
-        return secret_part(kind, line[0]) if line else None
+        cookies = _COOKIE.match(text, start)
+        return cookies.end() if cookies else start
     scheme = pattern("names", "values", "schemes").match(text, start)
-    bare = _BARE.match(text, scheme.end() if scheme else start, start + 8192)
-    if not bare or "(" in bare[0]:
-        return None
-    value = _without_punctuation(bare[0], in_prose=True)
-    is_word = value.isalpha() and not looks_random(value)
-    return None if is_word else secret_part(kind, text[start : bare.start() + len(value)])
+    bare = _BARE.match(text, scheme.end() if scheme else start)
+    return bare.start() + len(_without_punctuation(bare[0], in_prose=True)) if bare else start
 
 
 def _without_punctuation(value: str, in_prose: bool) -> str:
@@ -128,30 +153,31 @@ def _without_punctuation(value: str, in_prose: bool) -> str:
 
 def _is_data(value: str, name: str, lead: str, joint: re.Match[str], text: str, end: int) -> bool:
     """Whether a value without quotes is the secret itself. In code it is a variable, and in prose the next word."""
+    if _CLASS_OR_CALL.match(value) and not name.isupper():
+        return False
     code = _CODE.fullmatch(value)
     if not code:
-        return not value.startswith(("-", "*", "=", ">", "|")) or looks_random(value)
-    if code["call"]:
-        return False
-    if joint["tag"] or name.startswith("--"):
-        return not (joint["space"] and (value.isupper() or is_prose(value)) and value.replace("_", "").isalpha())
+        return not _COUNT.fullmatch(value) and (not value.startswith(("-", "*", "=", ">", "|")) or looks_random(value))
     is_tight = joint[0].endswith("=")
+    if code["call"]:
+        return is_tight and name.isupper() and value[-1].isalnum()
+    if value.lower() == name.lower():
+        return False
+    if joint["tag"] or joint["space"] or name.startswith("--"):
+        return not (joint["space"] and (value.isupper() or is_prose(value)) and value.replace("_", "").isalpha())
     if is_tight and (name.isupper() or lead in (";", "?", "&", ".")) and "." not in value:
-        return value.lower() != name.lower()
-    if any(map(str.isdigit, value)) or looks_random(value):
-        return looks_random(value) or not ("_" in value or "." in value or _is_numbered_name(value))
-    if _ABOUT_SECRETS.search(value) and not name.isupper():
+        return True
+    has_digits = any(map(str.isdigit, value))
+    if looks_random(value) or (has_digits and not ("_" in value or "." in value or _is_numbered_name(value))):
+        return True
+    if not name.isascii():
+        return len(value) > 3 and bool(_CLAUSE_END.match(text, end))
+    # Alone on its line, a setting is YAML or a properties file, unless it is indented and reads as a field's type.
+    line = text[max(0, joint.start() - LONGEST_NAME) : joint.start()].rpartition("\n")[2]
+    if not (is_tight or joint["sign"] == ":") or " " in line.lstrip(" \t-") or not _LINE_END.match(text, end):
         return False
-    if not (value.isalpha() and value.islower() and len(value) > 3 and _LINE_END.match(text, end)):
-        return False
-    # A plain word that ends its line: YAML, or a properties file.
-    return is_tight or (joint["sign"] in (":", "：") and _starts_line(text, joint.start(), name))
+    return len(value) > 3 and (has_digits or not line[:1].isspace() or (value.isalpha() and value.islower()))
 
 
 def _is_numbered_name(value: str) -> bool:
     return value[-1].isdigit() and not value[-2:-1].isdigit() and (len(value) < 5 or bool(_ABOUT_SECRETS.search(value)))
-
-
-def _starts_line(text: str, place: int, name: str) -> bool:
-    line = text[max(0, place - LONGEST_NAME) : place].rpartition("\n")[2]
-    return not name.isascii() or " " not in line.lstrip(" \t-")

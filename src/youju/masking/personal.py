@@ -10,7 +10,9 @@ _LOOK_BACK = 32
 _ENOUGH_DIGITS = re.compile(r"[0-9０-９](?:[ \-－\u3000]?[0-9０-９]){10}")
 _FULL_WIDTH = re.compile("[０-９Ｘｘ＋－（）\u3000]")
 # Digits that go on from a word, a fraction or a longer code are part of it.
-_START = re.compile(r"[0-9+(](?:(?<![A-Za-z0-9_].)(?<![0-9]\..)(?<![A-Za-z0-9]{4}-.)|(?<=\\[nrt].))(?=[0-9+]{2})")
+_START = re.compile(
+    r"[0-9+(](?:(?<![A-Za-z0-9_].)(?<![0-9]\..)(?<![A-Za-z0-9-][A-Za-z0-9]{3}-.)|(?<=\\[nrt].))(?=[0-9+]{2})"
+)
 _GOES_ON = re.compile(r"[A-Za-z0-9_]|\.[0-9]|-[A-Za-z0-9]")
 _NOT_DIGITS = re.compile(r"[ -]")
 

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from youju.masking.formats import formats_by_start, formatted_secrets
 from youju.masking.found import Sensitive
-from youju.masking.named import kind_of, named_secret, secret_part
+from youju.masking.named import named_secret, named_value
 from youju.masking.patterns import tables
 from youju.masking.personal import may_have_personal, personal_numbers
 
@@ -20,8 +20,8 @@ def may_be_sensitive(text: str, personal: bool) -> bool:
 def in_plain_text(text: str, personal: bool, key: str = "") -> Iterator[Sensitive]:
     """Findings in no order, which may overlap. `key` is the JSON key whose value the text is."""
     yield from _secrets(text)
-    if key and (kind := kind_of(key[-80:])) and (part := secret_part(kind, text)):
-        yield Sensitive(*part, "secret", "api_key" if kind == "key" else kind)
+    if key and (secret := named_value(key, text)):
+        yield secret
     if personal:
         yield from personal_numbers(text, key)
 
@@ -51,7 +51,9 @@ def _stems() -> re.Pattern[str]:
 def _cues() -> re.Pattern[str]:
     stems = tables("names")["search"]["stems"]
     escaped = [f"\\u{ord(stem[0]):04x}" for stem in stems if not stem.isascii()]
-    return re.compile(_any_of([*formats_by_start(), *stems, *escaped, "\\/", *(f"\\u00{row}" for row in "234567")]))
+    words = [*formats_by_start(), *stems, *escaped, "\\/", *(f"\\u00{row}" for row in "234567")]
+    dead_ends = tables("names")["search"]["dead_ends"].removeprefix("(?x)")
+    return re.compile(f"{_any_of(words)}(?!(?x:{dead_ends}))")
 
 
 def _any_of(words: Iterable[str]) -> str:

@@ -19,7 +19,9 @@ def is_placeholder(value: str) -> bool:
 
 
 def is_prose(value: str) -> bool:
-    return not value.islower() or not _word_list("prose").isdisjoint(_WORDS.findall(value))
+    if not value.isascii() or not _word_list("prose").isdisjoint(_WORDS.findall(value.lower())):
+        return True
+    return not (value.islower() or any(map(str.isdigit, value)))
 
 
 def looks_random(value: str) -> bool:
