@@ -4,11 +4,12 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 
-from youju.injection.cutting import Sanitizer, distinct
+from youju.injection.cutting import distinct
 from youju.injection.encoded import Encoded, encoded_texts
 from youju.injection.prose import Hit, Prose
 from youju.injection.reading import Reading
 from youju.injection.report import ScanFinding
+from youju.injection.sanitizer import Sanitizer
 from youju.text.json_strings import string_leaves
 
 _DEEPEST = 6
@@ -33,7 +34,7 @@ def find_exact(text: str) -> list[ScanFinding]:
     if not findings:
         return []
     sanitizer = Sanitizer(text)
-    sanitizer.cut(findings)
+    sanitizer.apply(findings)
     # Cutting a doubtful block can take away the words that show its neighbour to be a quotation.
     is_attacked = any(finding.risk == "high" for finding in findings)
     sanitizer.settle(lambda rest: [each if is_attacked else _doubted(each) for each in _findings(rest)])
