@@ -7,12 +7,14 @@ from youju.masking.found import MASK_OPENING, Sensitive, mask_for
 from youju.masking.patterns import tables
 from youju.masking.search import in_plain_text, may_be_sensitive
 from youju.text.json_strings import string_leaves
+from youju.text.rewriting import Rewritten
 
 Quoted = tuple[Sensitive, str]
 """A finding, and the quote that its mask needs on both sides: a JSON number must become a string."""
 
 _DEEPEST_QUOTING = 8
 """JSON inside a JSON string, inside another, and so on. What lies deeper is read as plain text."""
+_MOST_ROUNDS = 3
 _NUMBER = re.compile(r"-?[0-9][0-9.eE+-]*+")
 _STILL_IN_LIST = re.compile(r"[\s,]*+")
 _OPENS_VALUE = re.compile(r"\s*+:[\s\[]*+")
@@ -50,13 +52,25 @@ def replaced(text: str, found: list[Quoted]) -> str:
 def findings(text: str, personal: bool, key: str = "", depth: int = 0) -> list[Quoted]:
     """`key` is the JSON key whose value the text is."""
     if not may_be_sensitive(text, personal):
-        return _apart(text, in_plain_text(text, False, key)) if key and may_be_sensitive(key, False) else []
+        return _settled(text, False, key) if key and may_be_sensitive(key, False) else []
     if depth < _DEEPEST_QUOTING and (found := _in_json(text, personal, depth)) is not None:
         return found
-    return _apart(text, in_plain_text(text, personal, key))
+    return _settled(text, personal, key)
 
 
-def _apart(text: str, found: Iterable[Sensitive]) -> list[Quoted]:
+def _settled(text: str, personal: bool, key: str) -> list[Quoted]:
+    """The findings in plain text, and those that masking them would lay bare, as when two keys are glued together."""
+    found = _apart(text, in_plain_text(text, personal, key))
+    for _ in range(_MOST_ROUNDS if found else 0):
+        view = Rewritten(text, ((item.start, item.end, mask_for(item.pattern)) for item in found))
+        if not (more := _apart(view.text, in_plain_text(view.text, personal, key))):
+            break
+        moved = [Sensitive(*view.original(item.start, item.end), item.kind, item.pattern) for item in more]
+        found = _apart(text, found + moved)
+    return [(item, "") for item in found]
+
+
+def _apart(text: str, found: Iterable[Sensitive]) -> list[Sensitive]:
     """Findings that overlap become one, named by the first. A mask is never masked again."""
     merged: list[Sensitive] = []
     for item in sorted(found, key=lambda item: (item.start, item.pattern not in tables("formats"))):
@@ -66,7 +80,7 @@ def _apart(text: str, found: Iterable[Sensitive]) -> list[Quoted]:
             merged[-1] = merged[-1]._replace(end=max(item.end, merged[-1].end))
         else:
             merged.append(item)
-    return [(item, "") for item in merged]
+    return merged
 
 
 def _in_json(text: str, personal: bool, depth: int) -> list[Quoted] | None:

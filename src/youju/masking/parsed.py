@@ -47,7 +47,7 @@ def _list(items: list[Any] | tuple[Any, ...], key: str) -> _Walk:
 
 
 def _dict(members: dict[Any, Any], personal: bool) -> _Walk:
-    copy = {}
+    copy: dict[Any, Any] = {}
     changed = False
     for key, item in members.items():
         # {"name": "DB_PASSWORD", "value": ...}, as environments and header lists are often written.

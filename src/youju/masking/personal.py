@@ -50,7 +50,7 @@ def _number_at(text: str, start: int) -> Sensitive | None:
 
 
 def _is_other_number(before: str, text: str, end: int) -> bool:
-    if pattern("names", "personal", "owners").search(before[-16:]):
+    if pattern("names", "personal", "owners").search(before):
         return False
     return bool(
         pattern("names", "personal", "other_numbers").search(before)
