@@ -12,6 +12,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from youju import Youju
 from youju.masking import find_sensitive, mask, mask_json, masked
 
 CASES = tomllib.loads(Path(__file__).with_name("masking_cases.toml").read_text(encoding="utf-8"))
@@ -115,3 +116,16 @@ def test_json_stays_valid(value, ascii_only):
     assert mask(once, personal=True) == once
     parsed = mask_json(value, personal=True)
     assert mask_json(parsed, personal=True) is parsed
+
+
+@pytest.mark.parametrize(
+    ("level", "expected"),
+    [
+        ("none", {"password": 123456, "phone": "13812345678"}),
+        ("secrets", {"password": PASSWORD, "phone": "13812345678"}),
+        ("personal", {"password": PASSWORD, "phone": "[youju:masked mobile]"}),
+    ],
+)
+def test_a_scan_masks_as_much_as_it_is_asked_to(level, expected):
+    report = Youju().scan_for_injection('{"password": 123456, "phone": "13812345678"}', speed="fast", mask=level)
+    assert json.loads(report.sanitized_text) == expected

@@ -31,7 +31,7 @@ _NOT_A_SECRET = re.compile(
     r"[^A-Za-z0-9]++|(?i:(?:sha|md|aes|rsa|sm|base|utf)-?[0-9]++)|\d{4}-\d\d-\d\d[T ][\d:.Z+-]++"
 )
 _TOKEN = re.compile(r"(?!0x|[0-9]++\Z)[\w.~+/=:%|!@#$*-]++")
-_CLASS_OR_CALL = re.compile(r"[A-Z]\w*(?:Key|Token|Secret|Password)\Z|[\w.]++\)[.:,]")
+_CLASS_OR_CALL = re.compile(r"[A-Z]\w*(?:Key|Token|Secret|Password)(?:Types?)?\Z|[\w.]++\)[.:,]")
 _COUNT = re.compile(r"[0-9]{1,3}+(?:[-~.][0-9]++)?")
 _CLAUSE_END = re.compile(r"[，。；\r\n]|\Z")
 
