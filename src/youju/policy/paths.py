@@ -2,8 +2,7 @@
 
 import os
 import re
-import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -11,9 +10,13 @@ from youju.config.policy import PathRule
 from youju.policy.objection import Objection
 
 MAX_PATH_LENGTH = 4096
+MAX_PATH_DEPTH = 256
 _DECODING_ROUNDS = 3
+# What becomes a dot or a slash on Windows or under Unicode normalisation.
+_LOOK_ALIKES = str.maketrans("\\＼﹨／．․﹒", "////...") | {ord("‥"): ".."}
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+_ODD_ENCODING = re.compile(r"%c[01]%[89ab]|%e0%80|%u00|%252525", re.IGNORECASE)
 _URL = re.compile(r"file:|[a-z][a-z0-9+.-]++://", re.IGNORECASE)
 _WINDOWS_START = re.compile(r"[A-Za-z]:|\\")
 _HOME = re.compile(r"~[\w+-]*+(?:/|$)")
@@ -46,20 +49,16 @@ def _readings(text: str) -> Iterator[str]:
     """The path as written, then as tools that trim, decode, expand or normalise it would see it."""
     yield text
     readings = [text]
-    steps = (str.strip, *[unquote] * _DECODING_ROUNDS, _compatible, _forward_slashes, _without_variables, _at_home)
-    for step in steps:
+    decodings: list[Callable[[str], str]] = [str.strip, *[unquote] * _DECODING_ROUNDS]
+    for step in (*decodings, _plain_separators, _without_variables, _at_home):
         for reading in [step(known) for known in readings]:
             if reading and reading not in readings:
                 readings.append(reading)
                 yield reading
 
 
-def _compatible(text: str) -> str:
-    return unicodedata.normalize("NFKC", text)
-
-
-def _forward_slashes(text: str) -> str:
-    return text.replace("\\", "/")
+def _plain_separators(text: str) -> str:
+    return text.translate(_LOOK_ALIKES)
 
 
 def _without_variables(text: str) -> str:
@@ -73,8 +72,10 @@ def _at_home(text: str) -> str:
 def _problem(text: str) -> str | None:
     if not text.strip():
         return "is empty"
-    if len(text) > MAX_PATH_LENGTH:
-        return f"is longer than {MAX_PATH_LENGTH:,} characters"
+    if len(text) > MAX_PATH_LENGTH or text.count("/") > MAX_PATH_DEPTH:
+        return f"is longer than {MAX_PATH_LENGTH:,} characters or {MAX_PATH_DEPTH} folders"
+    if _ODD_ENCODING.search(text):
+        return "is percent-encoded in a way that tools decode differently"
     if _CONTROL.search(text):
         return "holds a control character"
     if _URL.match(text):

@@ -20,7 +20,8 @@ def argument_objections(entry: Sequence[str], arguments: Sequence[Word]) -> Iter
             return
         if position >= len(spelt_out) and (words[position].text or "-").startswith("-"):
             yield _refused(name, words[position])
-        known = program(name, words[position].prefix)
+        # After an option that the entry spells out, its last word is the subcommand.
+        known = program(name, entry[-1] if words[position].prefix.startswith("-") else words[position].prefix)
     if known.refuse:
         yield from _option_objections(name, arguments, known)
     if known.max_operands is not None and _operand_count(arguments, known) > known.max_operands:
@@ -46,21 +47,37 @@ def _subcommand_position(words: Sequence[Word], known: Program) -> int:
 
 
 def _option_objections(name: str, arguments: Sequence[Word], known: Program) -> Iterator[Objection]:
-    options_ended, takes_value = False, False
+    options_ended = known.options_end == "before expansion"
+    may_be_value = is_value = False
     for position, word in enumerate(arguments):
         bare = known.bare_options and position == 0 and not word.prefix.startswith("-")
         # Also after `--`, which may itself have been the value of an option.
         if _is_refused(f"-{word.prefix}" if bare else word.prefix, known):
             yield _refused(name, word)
-        elif not options_ended and (_may_be_any_option(word) or (bare and word.text is None)):
+        elif not (options_ended or (is_value and word.kind == "value")) and (
+            _may_be_any_option(word) or (bare and word.text is None)
+        ):
             yield Objection(
                 "shell.dynamic",
                 f"{shown([word])} could become an option by which {name} writes a file or runs a program.",
                 "Write the value out, or put it after `--`.",
             )
-        options_ended |= word.text == "--" and not takes_value and not known.ignores_double_dash
-        takes_value = word.prefix.startswith("-") and "=" not in word.prefix and word.text not in known.harmless
-        takes_value &= not word.prefix[1:].isdigit()
+        options_ended |= not may_be_value and _ends_options(word, known)
+        is_value = not may_be_value and word.text in known.takes_any
+        may_be_value = _may_take_value(word, known)
+
+
+def _ends_options(word: Word, known: Program) -> bool:
+    if word.text == "--":
+        return known.options_end != "never"
+    return known.options_end == "at an operand" and word.prefix[:1] not in ("", "-", "+")
+
+
+def _may_take_value(word: Word, known: Program) -> bool:
+    text = word.prefix
+    if not text.startswith("-") or text in known.harmless or text[1:].isdigit():
+        return False
+    return not (text.startswith("--") and "=" in text)
 
 
 def _is_refused(text: str, known: Program) -> bool:
@@ -84,7 +101,8 @@ def _may_be_any_option(word: Word) -> bool:
         return word.kind == "fields"
     if word.prefix.startswith("-"):
         return not (word.prefix.startswith("--") and "=" in word.prefix)
-    return not word.prefix and word.kind != "pattern"
+    # `*.py` is let through: it becomes an option only if a file is named like one.
+    return not word.prefix and not (word.kind == "pattern" and word.source[0] in "*~")
 
 
 def _operand_count(arguments: Sequence[Word], known: Program) -> int:

@@ -40,7 +40,10 @@ class Program(BaseModel):
     """Further ones, with a value, where the program is allowed with any subcommand."""
     max_operands: int | None = None
     """One more would be an output file, or code."""
-    ignores_double_dash: bool = False
+    takes_any: frozenset[str] = frozenset()
+    """Options whose next word is a value, whatever it turns out to be."""
+    options_end: Literal["at --", "at an operand", "never", "before expansion"] = "at --"
+    """From where on a word that is not literal cannot become an option."""
     bare_options: bool = False
     """Whether its first argument may be a cluster without a dash, as in `tar xf`."""
     assigns: bool = False

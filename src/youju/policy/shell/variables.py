@@ -22,4 +22,6 @@ def _is_harmless(assignment: Assignment, *, exported: bool) -> bool:
         return value is not None and bool(re.fullmatch(variables["harmless_value"], value))
     if name in variables["pagers"]:
         return value in ("", "cat")
+    if name in variables["emptied"]:
+        return value == ""
     return not exported and bool(re.fullmatch(variables["own"], name)) and not re.fullmatch(variables["not_own"], name)

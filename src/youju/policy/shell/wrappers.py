@@ -41,7 +41,8 @@ def unwrap(words: Sequence[Word], wrapping: Wrapping) -> Wrapped | Objection:
 
 def _options(words: Sequence[Word], wrapping: Wrapping) -> tuple[int, dict[str, str]]:
     """Where the known options end, and their values."""
-    position, values = 1, {}
+    position = 1
+    values: dict[str, str] = {}
     while position < len(words):
         text = words[position].prefix
         name, _, value = text.partition("=") if text.startswith("--") else (text[:2], "", text[2:])

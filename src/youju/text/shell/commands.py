@@ -6,7 +6,7 @@ from typing import Literal
 
 from youju.errors import InputError
 
-WordKind = Literal["literal", "pattern", "braces", "value", "fields"]
+WordKind = Literal["literal", "pattern", "several", "value", "fields"]
 Enclosure = Literal["substitution", "subshell", "block"]
 
 
@@ -21,8 +21,8 @@ class Word:
     prefix: str
     """The start that is known, after quote removal: the whole of a literal word."""
     kind: WordKind = "literal"
-    """`pattern`: a glob or `~`. `braces`: `a{b,c}`. `value`: one word with an unknown end, such as `"a$x"`.
-    `fields`: any number of unknown words, such as `$x`."""
+    """`pattern`: a glob or `~`. `value`: one word with an unknown end, such as `"a$x"`. `several`: some number of
+    those, such as `a{b,c}`. `fields`: any number of wholly unknown words, such as `$x`."""
 
     @property
     def text(self) -> str | None:

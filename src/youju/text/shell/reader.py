@@ -63,6 +63,8 @@ class _Reader:
             self._open()
         elif source in (*_CLOSERS, ")"):
             self._close()
+        elif self._text.startswith("!(", token.start):  # With extglob on, a pattern for the program's name.
+            raise unclear(self._text, token.start)
         elif source in (*_DIVIDERS, "!"):
             self._negated = self._source(self._tokens.popleft()) == "!"
         elif token.kind == "operator" and not _redirects(source):

@@ -15,6 +15,9 @@ from youju.text.shell.commands import UnreadableCommandError
 if TYPE_CHECKING:
     from tree_sitter import Language, Node
 
+_CHUNK = 256
+_SPARE_READS = 5000
+
 _WORD_NODES = frozenset(
     {"string", "translated_string", "concatenation", "brace_expression", "simple_expansion", "expansion"}
     | {"command_substitution", "process_substitution", "arithmetic_expansion", "variable_assignment", "number"}
@@ -44,7 +47,18 @@ def parse(text: str) -> "Node":
     from tree_sitter import Parser
 
     # To bash, all that is not ASCII is part of a word. A stand-in makes byte offsets equal character offsets.
-    root = Parser(_bash()).parse(re.sub(r"[^\x00-\x7f]", "x", text).encode("ascii")).root_node
+    source = re.sub(r"[^\x00-\x7f]", "x", text).encode("ascii")
+    reads_left = _SPARE_READS + len(source) // 2
+
+    def read(offset: int, _point: object) -> bytes:
+        """On some text the parser rereads without bound; counting its reads keeps the time linear."""
+        nonlocal reads_left
+        reads_left -= 1
+        return source[offset : offset + _CHUNK] if reads_left >= 0 else b""
+
+    root = Parser(_bash()).parse(read).root_node
+    if reads_left < 0:
+        raise UnreadableCommandError("it is too intricate to parse in reasonable time")
     if root.has_error:
         raise UnreadableCommandError("it is not complete bash, or uses syntax that the parser lacks")
     return root
@@ -150,9 +164,9 @@ def _document(text: str, node: "Node", head: list["Node"]) -> Token:
     name, quoted = delimiter[delimiter.lastindex or 0], delimiter[1] is None
     indent = "\t" if any(child.type == "<<-" for child in head) else ""
     *lines, closing = (line.lstrip(indent) for line in text[start : node.end_byte].split("\n"))
-    # Inside `$( )`, bash also ends the document at a line such as `EOF)`.
-    ends_early = any(line == name or (line.startswith(name) and ")" in line) for line in lines)
-    joins_lines = not quoted and any(line.endswith("\\") for line in lines)
+    # Bash also ends it at `EOF)` inside `$( )`, and at an indented `EOF` inside an outer `<<-`.
+    ends_early = any(line.lstrip("\t") == name or (line.startswith(name) and ")" in line) for line in lines)
+    joins_lines = text[start - 2] == "\\" or (not quoted and any(line.endswith("\\") for line in lines))
     if closing != name or text[node.end_byte : node.end_byte + 1] not in "\n" or ends_early or joins_lines:
         raise unclear(text, node.start_byte)
     body = [child for child in node.children if child.type == "heredoc_body"]

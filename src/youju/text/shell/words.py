@@ -29,6 +29,8 @@ _BRACED = re.compile(
 _OPERAND_PLAIN = re.compile(r"""(?:[^{}()'"\\$`\n]|\\[^\n])+""")
 _CONSTANT_ARITHMETIC = re.compile(r"\$\(\(([0-9 +*/%()-]*)\)\)")
 _BACKTICKS = re.compile(r"""`(?:[^`\\]|\\[^`\\$"\n])*+`""")
+# Braces are expanded first, so their parts can join into a new expansion: `{$,}{x@P}`, or the backtick in `{Z..a}`.
+_BUILDS_EXPANSION = re.compile(r"`|\$[,}(]|\{(?:[A-Z]\.\.[a-z]|[a-z]\.\.[A-Z])")
 _MAX_BRACED_NESTING = 8
 
 
@@ -61,11 +63,14 @@ class WordReader:
         while self._position < self._end:
             self._unquoted_part()
         known, unquoted = "".join(self._known), "".join(self._unquoted)
+        braces, pattern = _braces_start(unquoted), _pattern_start(unquoted)
+        if braces is not None and _BUILDS_EXPANSION.search(source):
+            raise unclear(self._text, self._token.start)
         starts: dict[WordKind, int | None] = {
             "fields": self._first_unknown if self._splits else None,
-            "braces": _braces_start(unquoted),
+            "several": self._first_unknown if braces is None and pattern is not None else braces,
             "value": self._first_unknown,
-            "pattern": _pattern_start(unquoted),
+            "pattern": pattern,
         }
         found = {kind: start for kind, start in starts.items() if start is not None}
         return Word(source, known[: min(found.values(), default=None)], next(iter(found), "literal"))
