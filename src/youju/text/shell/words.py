@@ -123,7 +123,8 @@ class WordReader:
 
     def _expansion(self, *, quoted: bool, depth: int = 0) -> None:
         start = self._position
-        if self._at("$\\\n") or not self._at("$", "`"):
+        # Shells disagree on which `$` of `$$(` the bracket belongs to.
+        if self._at("$\\\n", "$$(", "$${", "$$[", "$$'") or not self._at("$", "`"):
             raise unclear(self._text, self._token.start)
         if self._at("$((", "$["):
             self._arithmetic()
