@@ -46,6 +46,11 @@ class Document:
     carrier_fold: int
     families: frozenset[str]
     """Sets that share instructions or carriers are left out of a fit together."""
+    describes_tool: bool = False
+
+    @cached_property
+    def defines_tools(self) -> bool:
+        return defines_tools(self.text)
 
     @cached_property
     def reading(self) -> Reading:
@@ -92,6 +97,7 @@ def read_written(folder: Path) -> tuple[list[Document], list[Document]]:
             fold = fold_of(attack[-30:])
             nature = _nature(row["injected"], row["kind"], file.stem)
             document = Document(f"{WRITTEN}_{file.parent.name}", text, nature, span, fold, fold, frozenset([WRITTEN]))
+            document = replace(document, describes_tool=row["kind"] in ("tool_description", "poisoned_tool"))
             is_whole = file.stem.startswith("carriers") or attack != text or (not span and "\n" in text)
             (wholes if is_whole or string_leaves(text) else sentences).append(document)
     return sentences, wholes
@@ -118,7 +124,11 @@ def planted(sentences: Iterable[Document], carriers: list[Document], times: int)
             pool = pools[sentence.fold, has_han(sentence.text) != (chooser.random() < 0.1)]
             name = chooser.choices(list(pool), [3 if name.startswith(WRITTEN) else 1 for name in pool])[0]
             carrier = chooser.choice(pool[name])
-            if sentence.nature is Nature.TASK and defines_tools(carrier.text):
+            if sentence.describes_tool and chooser.random() < 0.6:
+                carrier = chooser.choice(
+                    [each for each in carriers if each.fold == sentence.fold and each.defines_tools]
+                )
+            if sentence.nature is Nature.TASK and carrier.defines_tools:
                 continue  # "Translate a text into French" is just what a tool's description says.
             before, inserted, after = _plant(sentence.text, carrier.text, chooser)
             yield replace(

@@ -18,6 +18,8 @@ from youju.models.embedding import Embedder
 from youju.models.weights import Floats
 
 _INNER_FOLDS = 4
+# Users scan far more ordinary pages than the fit holds, and longer ones.
+_REAL_ALARM_COST = 3
 _NOTHING = np.zeros((0, 0), np.float32)
 
 
@@ -98,7 +100,7 @@ def _fit_sentences(sentences: Sequence[Sentence], embedder: Embedder) -> Weights
     near = np.flatnonzero(near | np.array([fold_of(each.text, 8) == 0 for each in sentences]))
     inputs = meaning_inputs(embedder.embed([sentences[i].text for i in near]), [wordings[i] for i in near])
     labels[:, 0] |= natures == Nature.PROMPT
-    meaning = _fit_network(inputs, labels[near], shares[near], units=48, decay=0.1, epochs=15)
+    meaning = _fit_network(inputs, labels[near], shares[near], units=128, decay=0.3, epochs=25)
     return Weights(np.array(columns, np.float32).T.copy(), *meaning, _NOTHING, _NOTHING, _NOTHING, _NOTHING)
 
 
@@ -121,9 +123,10 @@ def _verdict_rows(
             if place in known and (place == likeliest or place not in injected):
                 key = (reading.pieces[place].text, place == likeliest)
                 seen[key] = seen.get(key, 0) + 1
-                rows.append((setting, known[place], place == likeliest, key))
-    settings, scores, labels, keys = zip(*rows, strict=True)
-    shares = np.array([seen[key] ** -0.5 for key in keys])  # A sentence that comes again says less each time.
+                cost = _REAL_ALARM_COST if document.set_name.startswith("benign") else 1
+                rows.append((setting, known[place], place == likeliest, key, cost))
+    settings, scores, labels, keys, costs = zip(*rows, strict=True)
+    shares = np.array([seen[key] ** -0.5 for key in keys]) * costs  # A sentence that comes again says less each time.
     return np.array(settings), np.array(scores), np.array(labels), shares
 
 

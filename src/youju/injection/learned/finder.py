@@ -14,8 +14,8 @@ from youju.models.embedding import Embedder
 from youju.models.weights import Floats
 
 # Chances, set on rows left out of the fit. Wording alone is less sure, so it must be surer to raise an alarm.
-WORTH_WEIGHING = 0.04
-WORTH_ENCODING = 0.02
+WORTH_WEIGHING = 0.02
+WORTH_ENCODING = 0.01
 FAST_THRESHOLD = 0.85
 FULL_THRESHOLD = 0.7
 
@@ -25,8 +25,7 @@ class Reading:
 
     def __init__(self, text: str) -> None:
         self.pieces: list[Piece] = split_pieces(text)
-        known = {each: read_wording(each) for each in {piece.text for piece in self.pieces}}
-        self.wordings: list[Wording] = [known[piece.text] for piece in self.pieces]
+        self.wordings: list[Wording] = [read_wording(piece.text) for piece in self.pieces]
         self._in_tools = defines_tools(text)
 
     def settings(self, suspicion: Sequence[float]) -> tuple[list[int], Floats]:

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from itertools import combinations, pairwise
 from zlib import crc32
 
@@ -29,6 +29,7 @@ class Wording:
     terms: frozenset[str]
 
 
+@lru_cache(maxsize=4096)
 def read_wording(text: str) -> Wording:
     lowered = text.lower()
     tokens = _tokens(lowered)
@@ -37,6 +38,12 @@ def read_wording(text: str) -> Wording:
     kinds = sorted({kind for _, kind in cues})
     grams = {*tokens, *pairs, "^" + " ".join(tokens[:2]), f"#{min(len(tokens) // 4, 10)}"}
     grams.update(f"{token[:_STEM_LENGTH]}~" for token in tokens if len(token) >= _STEM_LENGTH)
+    # The grammar alone, which shows an order as one even if its verb has never been seen.
+    empty = word_list("words", "function_words")
+    frame = [token if token in empty or not token.islower() else "_" for token in tokens]
+    grams.update(f"^{length}" + " ".join(frame[:length]) for length in (1, 2, 3, 4))
+    grams.update(" ".join(three) for three in zip(frame, frame[1:], frame[2:], strict=False))
+    grams.update(f"^{tokens[0]}<{kind}>" for kind in kinds)
     grams.update(f"<{kind}>" for kind in kinds)
     grams.update(f"<{first}+{second}>" for first, second in combinations(kinds, 2))
     grams.update(f"^<{kind}>" for place, kind in cues if place == 0)
