@@ -11,14 +11,28 @@ if TYPE_CHECKING:
     from youju.facts.report import FactReport
     from youju.gateway.api import Youju
     from youju.gateway.knowledge import SourceList
+    from youju.injection.report import ScanReport
+    from youju.policy.report import AuditReport
     from youju.traces.report import TraceReport
 
-__all__ = ["ConfigError", "FactReport", "InputError", "SourceList", "TraceReport", "Youju", "YoujuError"]
+__all__ = [
+    "AuditReport",
+    "ConfigError",
+    "FactReport",
+    "InputError",
+    "ScanReport",
+    "SourceList",
+    "TraceReport",
+    "Youju",
+    "YoujuError",
+]
 
 _HOMES = {
+    "AuditReport": "youju.policy.report",
     "ConfigError": "youju.errors",
     "FactReport": "youju.facts.report",
     "InputError": "youju.errors",
+    "ScanReport": "youju.injection.report",
     "SourceList": "youju.gateway.knowledge",
     "TraceReport": "youju.traces.report",
     "Youju": "youju.gateway.api",

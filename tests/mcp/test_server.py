@@ -146,6 +146,8 @@ def test_tools_say_when_to_call_them_and_take_no_paths(config_dir):
         "check_facts": ["statement", "threshold", "evidence", "sources"],
         "list_sources": [],
         "check_trajectory": ["trace"],
+        "scan_for_injection": ["text"],
+        "audit_tool_call": ["tool_name", "params"],
     }
     for tool in tools:
         assert tool.annotations.read_only_hint

@@ -13,18 +13,20 @@ import typer
 from youju.cli import terminal
 from youju.cli.options import ConfigDir
 from youju.cli.status import Status
+from youju.cli.verbs.audit import audit
 from youju.cli.verbs.bench import bench
 from youju.cli.verbs.check import check
 from youju.cli.verbs.detect import detect
 from youju.cli.verbs.doctor import doctor
 from youju.cli.verbs.index import index
 from youju.cli.verbs.init import init
+from youju.cli.verbs.scan import scan
 from youju.cli.verbs.serve import serve
 from youju.errors import InputError, YoujuError
 
 logger = logging.getLogger(__name__)
 
-_VERBS = (check, detect, init, index, serve, bench, doctor)
+_VERBS = (check, detect, scan, audit, init, index, serve, bench, doctor)
 _LOG_LEVELS = ("debug", "info", "warning", "error", "critical")
 
 app = typer.Typer(

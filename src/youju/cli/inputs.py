@@ -28,7 +28,7 @@ def files_under(names: Sequence[str], suffixes: tuple[str, ...]) -> list[str]:
     return files
 
 
-def read_text(name: str) -> str:
+def read_text(name: str, *, keep_line_ends: bool = False) -> str:
     shown = "standard input" if name == STDIN else name
     try:
         if name == STDIN:
@@ -41,6 +41,6 @@ def read_text(name: str) -> str:
     if len(content) > MAX_BYTES:
         raise InputError(f"Cannot read {shown}: it is larger than {MAX_BYTES >> 20} MB. Split it.")
     try:
-        return decode(content)
+        return decode(content, keep_line_ends=keep_line_ends)
     except InputError as error:
         raise InputError(f"Cannot read {shown}: {error}.") from None

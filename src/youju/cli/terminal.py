@@ -55,8 +55,20 @@ def print_json(value: object, *, indent: int | None = None) -> None:
     """Writes UTF-8 whatever the locale, and flushes."""
     lines = json.dumps(value, ensure_ascii=False, indent=indent).split("\n")
     text = "\n".join(_UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", line) for line in lines)
+    _write(text + "\n")
+
+
+def print_text(text: str) -> None:
+    """Into a file or a pipe, the text exactly, in UTF-8."""
+    if out.is_terminal:
+        say(text.replace("\r\n", "\n"))
+    else:
+        _write(text)
+
+
+def _write(text: str) -> None:
     sys.stdout.flush()
-    sys.stdout.buffer.write(text.encode("utf-8") + b"\n")
+    sys.stdout.buffer.write(text.encode("utf-8", "backslashreplace"))
     sys.stdout.buffer.flush()
 
 

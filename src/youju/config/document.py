@@ -29,6 +29,7 @@ class Document:
     def __init__(self, path: Path, text: str) -> None:
         self.path = path
         self._lines: dict[Location, int] = {}
+        self._nodes: dict[Location, yaml.Node] = {}
         root = self._compose(text)
         self.values = None if root is None else self._read(root, ())
 
@@ -41,6 +42,15 @@ class Document:
     def has(self, location: Location) -> bool:
         """Whether the key is written, even with null or nothing after it."""
         return location in self._lines
+
+    def typed(self, location: Location) -> Any:
+        """A value as YAML itself reads it, with its numbers, booleans and nulls."""
+        return yaml.SafeLoader("").construct_document(self._nodes[location])
+
+    def blanks(self, under: Location) -> list[Location]:
+        """The keys that are written with nothing after them."""
+        inside = (location for location in self._nodes if location[: len(under)] == under and location != under)
+        return [location for location in inside if self._nodes[location].tag.endswith(":null")]
 
     def error(self, location: Location, message: str) -> ConfigError:
         return ConfigError(f"{self.place(location)}: {message}")
@@ -59,6 +69,7 @@ class Document:
 
     def _read(self, node: yaml.Node, location: Location) -> Any:
         self._lines.setdefault(location, node.start_mark.line + 1)
+        self._nodes[location] = node
         if len(location) > MAX_DEPTH or len(self._lines) > MAX_VALUES:
             limits = f"nest more than {MAX_DEPTH} deep or hold more than {MAX_VALUES:,} values"
             raise self.error(location, f"the settings {limits}. Look for an alias that repeats itself.")

@@ -2,25 +2,20 @@
 
 import os
 from collections.abc import Iterable
-from pathlib import Path, PureWindowsPath
-
-from pydantic import ValidationError
+from pathlib import Path
 
 from youju.config import Config, ModelsConfig, SourceConfig
 from youju.config.document import Document, Location
-from youju.config.problems import describe
+from youju.config.files import StrPath, absolute, configured, configured_at, read_document, validated
+from youju.config.policy_loading import settled_policy
 from youju.errors import ConfigError, InputError
-from youju.text.decoding import decode
 
 CONFIG_NAME = "config.yaml"
-MAX_BYTES = 1_000_000
 _LOOK_ALIKES = ("config.yml", "config.json", "config.yaml.txt")
-
-StrPath = str | os.PathLike[str]
 
 
 def find_config_dir(given: StrPath | None = None) -> Path:
-    folder = _absolute(given or os.environ.get("YOUJU_CONFIG_DIR") or "~/.youju", Path())
+    folder = absolute(given or os.environ.get("YOUJU_CONFIG_DIR") or "~/.youju", Path())
     if os.path.isfile(folder):  # noqa: PTH113 - Path.is_file raises when a parent may not be read
         raise ConfigError(f"The config dir {folder} is a file. Name the folder that holds {CONFIG_NAME}.")
     return folder
@@ -29,27 +24,23 @@ def find_config_dir(given: StrPath | None = None) -> Path:
 def load_config(config_dir: Path) -> Config:
     """The settings, with every path absolute. A missing or empty file gives the defaults."""
     path = config_dir / CONFIG_NAME
-    document = Document(path, _read(path))
-    values = {} if document.values is None else document.values
-    # First, because a later version's keys would otherwise be reported as typing slips.
-    if isinstance(values, dict) and (version := values.pop("version", "1")) != "1":
-        raise document.error(("version",), f"this Youju reads config version 1, not {version}. Upgrade Youju.")
-    try:
-        config = Config.model_validate(values)
-    except ValidationError as error:
-        problems = error.errors()
-        # A mistyped key also leaves the right one missing, and the slip is the one to report.
-        slips = [problem for problem in problems if problem["type"] == "extra_forbidden"]
-        lines = (f"{document.place(problem['loc'])}: {describe(problem, Config)}" for problem in slips or problems)
-        raise ConfigError("\n".join(lines)) from None
-    models = _models(config.models, document)
-    return config.model_copy(update={"knowledge_sources": _sources(config, document), "models": models})
+    if not os.path.lexists(path):
+        for look_alike in filter(os.path.exists, map(path.with_name, _LOOK_ALIKES)):
+            raise ConfigError(f"{look_alike} is not read. Rename it to {CONFIG_NAME}.")
+    document = read_document(path, missing_ok=True)
+    config = validated(Config, document)
+    settled = {
+        "knowledge_sources": _sources(config, document),
+        "models": _models(config.models, document),
+        "tool_audit": settled_policy(config.tool_audit, document, ("tool_audit",)),
+    }
+    return config.model_copy(update=settled)
 
 
 def sources_at(paths: Iterable[StrPath]) -> tuple[SourceConfig, ...]:
     """Sources for folders and files that the user names directly, each called after its last part."""
     sources: dict[str, SourceConfig] = {}
-    for path in dict.fromkeys(_absolute(given, Path()) for given in paths):
+    for path in dict.fromkeys(absolute(given, Path()) for given in paths):
         try:
             path.stat()
         except OSError as error:
@@ -59,24 +50,6 @@ def sources_at(paths: Iterable[StrPath]) -> tuple[SourceConfig, ...]:
     return tuple(sources.values())
 
 
-def _read(path: Path) -> str:
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise ConfigError(f"{path} is larger than {MAX_BYTES:,} bytes. Check that it is the right file.")
-        content = path.read_bytes()
-    except FileNotFoundError:
-        for name in _LOOK_ALIKES:
-            if path.with_name(name).exists():
-                raise ConfigError(f"{path.with_name(name)} is not read. Rename it to {CONFIG_NAME}.") from None
-        return ""
-    except OSError as error:
-        raise ConfigError(f"Cannot read {path}: {error.strerror}. Check the file and its permissions.") from None
-    try:
-        return decode(content)
-    except InputError as error:
-        raise ConfigError(f"Cannot read {path}: {error}.") from None
-
-
 def _sources(config: Config, document: Document) -> tuple[SourceConfig, ...]:
     base = document.path.parent
     sources: dict[str, SourceConfig] = {}
@@ -84,11 +57,9 @@ def _sources(config: Config, document: Document) -> tuple[SourceConfig, ...]:
         location: Location = ("knowledge_sources", index)
         if source.name in sources:
             raise document.error((*location, "name"), f"two sources are named `{source.name}`. Rename one.")
-        if PureWindowsPath(source.path).is_absolute() and not source.path.is_absolute():
-            message = f"{source.path} is a Windows path, and this system is not Windows. Give the path as seen here."
-            raise document.error((*location, "path"), message)
+        path = configured_at(source.path, document, (*location, "path"))
         embedding_model = source.embedding_model and _model(source.embedding_model, base)
-        update = {"path": _configured(source.path, base), "embedding_model": embedding_model}
+        update = {"path": path, "embedding_model": embedding_model}
         sources[source.name] = source.model_copy(update=update)
     return tuple(sources.values())
 
@@ -104,15 +75,5 @@ def _models(models: ModelsConfig, document: Document) -> ModelsConfig:
 
 def _model(name: str, base: Path) -> str:
     """A local model's absolute path, or a hub name as it is."""
-    path = _configured(name, base)
+    path = configured(name, base)
     return str(path) if name.startswith((".", "~")) or name.endswith(".onnx") or path.exists() else name
-
-
-def _configured(path: StrPath, base: Path) -> Path:
-    """Either slash separates folders, so that one config serves every system."""
-    return _absolute(str(path).replace("\\", "/"), base)
-
-
-def _absolute(path: StrPath, base: Path) -> Path:
-    # Path.expanduser raises on an unknown user, and Path.resolve would swap a link for its present target.
-    return Path(os.path.abspath(base / os.path.expanduser(path)))  # noqa: PTH100, PTH111

@@ -1,7 +1,8 @@
 """The settings under tool_audit."""
 
+from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
@@ -34,5 +35,36 @@ class UrlRule(Section):
     hosts: tuple[str, ...] = Field(min_length=1)
 
 
+class ParamRule(Section):
+    sql: SqlRule | None = None
+    shell: ShellRule | None = None
+    path: PathRule | None = None
+    url: UrlRule | None = None
+
+
+class ToolRule(Section):
+    name: str = Field(min_length=1)
+    """`*` stands for any characters."""
+    allowed_params: tuple[str, ...] | None = None
+    max_query_length: int | None = Field(default=None, ge=1)
+    forbidden_keywords: tuple[Annotated[str, Field(pattern=r"\S")], ...] = ()
+    params: dict[str, ParamRule] = Field(default_factory=dict)
+    """By name. `options.path` reaches into an object, and a rule on a list holds for each item."""
+    input_schema: dict[str, Any] | None = Field(default=None, alias="schema")
+    effect: Literal["read", "write"] | None = None
+    approval: Literal["required"] | None = None
+    idempotency_key: str | None = None
+    """The parameter that makes a retry the same action."""
+
+    def matches(self, tool: str) -> bool:
+        return name_matches(tool, self.name)
+
+
 class PolicyConfig(Section):
-    pass
+    whitelist: tuple[ToolRule, ...] | None = None
+    """Absent: every tool may run. Present: only these, each under the first entry that matches it."""
+    rules_file: Path | None = None
+
+
+def name_matches(name: str, pattern: str) -> bool:
+    return fnmatchcase(name, pattern.replace("[", "[[]"))

@@ -23,6 +23,13 @@ version: 1
 # The folders and files that statements are checked against. The index follows them by itself.
 knowledge_sources:
 {sources}
+# What `youju audit` allows. With no whitelist, every tool may run; with one, only these.
+#tool_audit:
+#  whitelist:
+#    - name: execute_sql
+#      params: {{query: {{sql: {{dialect: postgres, allow: [read]}}}}}}
+#    - name: "get_*"
+
 #models:
 #  judge: {models.judge}   # a hub name, a folder or an ONNX file
 #  english_judge: {models.english_judge}   # null saves its download, if your documents are Chinese

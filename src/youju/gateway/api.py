@@ -1,15 +1,18 @@
 """The Python door."""
 
-from collections.abc import Sequence
-from typing import Self
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
 
 from youju.config import DEFAULT_THRESHOLD, Speed
-from youju.config.loading import StrPath
+from youju.config.files import StrPath
 from youju.facts.report import FactReport
 from youju.gateway.core import Gateway
 from youju.gateway.facts import caller_evidence
 from youju.gateway.knowledge import SourceList
+from youju.gateway.scans import scan_for_injection
 from youju.gateway.traces import check_trajectory
+from youju.injection.report import Mask, ScanReport
+from youju.policy.report import AuditReport
 from youju.traces.report import TraceReport
 
 
@@ -67,6 +70,34 @@ class Youju:
             InputError: The trace or the tools cannot be read.
         """
         return check_trajectory(self._gateway.detector, trace, speed, tools)
+
+    def scan_for_injection(self, text: str, *, speed: Speed = "standard", mask: Mask = "secrets") -> ScanReport:
+        """Finds instructions hidden in outside text, and gives the text without them.
+
+        Args:
+            text: A page, a mail or a tool's result, as it arrived.
+            speed: `fast` uses no neural model, `standard` adds the local encoder, `deep` asks the configured LLM.
+            mask: `secrets`, `personal` (also ID, phone and card numbers) or `none`.
+
+        Raises:
+            InputError: An argument cannot be used.
+        """
+        return scan_for_injection(self._gateway, text, speed, mask)
+
+    def audit_tool_call(
+        self, tool_name: str, params: Mapping[str, Any] | None = None, *, schema: Mapping[str, Any] | None = None
+    ) -> AuditReport:
+        """Says whether the policy allows a call, blocks it, or leaves it to a person. It runs nothing.
+
+        Args:
+            tool_name: The tool that is about to be called.
+            params: Its arguments.
+            schema: The tool's own JSON Schema, to hold the arguments to as well.
+
+        Raises:
+            InputError: The name is not text, or the arguments are not a mapping.
+        """
+        return self._gateway.policy.audit(tool_name, params, schema)
 
     def list_sources(self) -> SourceList:
         """Brings each source up to date, and says what it holds."""

@@ -9,3 +9,12 @@ from youju.errors import InputError
 def require_speed(speed: str) -> None:
     if speed not in get_args(Speed):
         raise InputError(f"There is no speed {speed!r}. Choose from {', '.join(get_args(Speed))}.")
+
+
+def require_text(value: object, what: str) -> None:
+    if not isinstance(value, str):
+        raise InputError(f"{what} must be text, not {type(value).__name__}.")
+    try:
+        value.encode("utf-8")
+    except UnicodeEncodeError:
+        raise InputError(f"{what} holds bytes that are not text in this locale. Pass it in a file.") from None

@@ -3,20 +3,24 @@
 import os
 import threading
 from collections.abc import Sequence
-from functools import cached_property, partial
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
-from youju.config.loading import CONFIG_NAME, StrPath, find_config_dir, load_config, sources_at
+from youju.config.files import StrPath
+from youju.config.loading import CONFIG_NAME, find_config_dir, load_config, sources_at
 from youju.errors import ConfigError
 from youju.gateway.background import in_background
 from youju.models.download import DownloadListener
 from youju.models.judges import Judges
 from youju.models.llm import Llm
+from youju.policy.audit import Policy
 from youju.store.cache import ResultCache
 
 if TYPE_CHECKING:
     from youju.gateway.facts import Facts
     from youju.gateway.knowledge import Knowledge
+    from youju.injection.scanner import Scanner
+    from youju.models.embedding import Embedder
     from youju.sources.files import OnProgress
     from youju.traces.detector import Detector
 
@@ -46,6 +50,7 @@ class Gateway:
         self.judges = Judges(config.models, wait=patience is None, on_download=on_download)
         self.llm = Llm(config.llm) if config.llm and config.llm.model else None
         self._cache = ResultCache(self.state_dir / "cache.db", config.cache.ttl) if config.cache.enabled else None
+        self.policy = Policy(config.tool_audit)
         self._wiring = threading.Lock()
         self._knowledge: Knowledge | None = None
 
@@ -54,14 +59,15 @@ class Gateway:
     @property
     def knowledge(self) -> "Knowledge":
         from youju.gateway.knowledge import Knowledge
-        from youju.models.embedding import open_embedder
 
         with self._wiring:
             if self._knowledge is None:
-                wait = self._patience is None
-                embedders = partial(open_embedder, config=self.config, wait=wait, on_download=self._on_download)
                 self._knowledge = Knowledge(
-                    self._sources, self.state_dir, embedders, patience=self._patience, on_progress=self._on_progress
+                    self._sources,
+                    self.state_dir,
+                    self._open_embedder,
+                    patience=self._patience,
+                    on_progress=self._on_progress,
                 )
             return self._knowledge
 
@@ -76,6 +82,17 @@ class Gateway:
         from youju.traces.detector import Detector
 
         return Detector(self.judges, self.llm)
+
+    @cached_property
+    def scanner(self) -> "Scanner":
+        from youju.injection.scanner import Scanner
+
+        return Scanner(cache(lambda: self._open_embedder(self.config.models.scanner)), self.llm)
+
+    def _open_embedder(self, name: str) -> "Embedder":
+        from youju.models.embedding import open_embedder
+
+        return open_embedder(name, self.config, wait=self._patience is None, on_download=self._on_download)
 
     def require_sources(self) -> None:
         if not self.knowledge.select():

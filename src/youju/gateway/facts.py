@@ -13,7 +13,7 @@ from youju.config import Speed
 from youju.errors import InputError, UnavailableError
 from youju.facts.checker import FactChecker, needs_evidence
 from youju.facts.report import FactReport
-from youju.gateway.arguments import require_speed
+from youju.gateway.arguments import require_speed, require_text
 from youju.gateway.knowledge import Evidence, Knowledge
 from youju.models.judges import Judges
 from youju.models.llm import Llm
@@ -28,7 +28,7 @@ def caller_evidence(texts: Sequence[str] | None) -> list[Corpus] | None:
         return None
     texts = [texts] if isinstance(texts, str) else list(texts)
     for text in texts:
-        _require_text(text, "Each piece of evidence")
+        require_text(text, "Each piece of evidence")
     if not any(text.strip() for text in texts):
         raise InputError("The evidence is empty. Give the text to check against, or leave it out to use the sources.")
     return [from_texts(texts)]
@@ -53,7 +53,7 @@ class Facts:
         evidence: Sequence[Corpus] | None = None,
         sources: Sequence[str] | None = None,
     ) -> FactReport:
-        _require_text(statement, "The statement")
+        require_text(statement, "The statement")
         require_speed(speed)
         chosen = self._knowledge.select(sources)
         if not needs_evidence(statement):
@@ -115,12 +115,3 @@ def _revive(stored: str | None) -> FactReport | None:
     except ValidationError:
         return None
     return report.model_copy(update={"cached": True, "model_calls": 0, "llm_calls": 0, "llm_tokens": 0})
-
-
-def _require_text(value: object, what: str) -> None:
-    if not isinstance(value, str):
-        raise InputError(f"{what} must be text, not {type(value).__name__}.")
-    try:
-        value.encode("utf-8")
-    except UnicodeEncodeError:
-        raise InputError(f"{what} holds bytes that are not text in this locale. Pass it in a file.") from None

@@ -12,3 +12,4 @@ class Objection:
     suggestion: str
     """A way forward, for the agent."""
     decision: Literal["block", "escalate"] = "block"
+    param: str | None = None

@@ -12,6 +12,7 @@ from itertools import islice
 from youju.events import ToolCall
 from youju.text.json_values import leaves
 from youju.text.lexicon import word_list
+from youju.text.tool_schemas import listed_name
 from youju.text.values import Date, Quantity, Value, Version, find_values
 from youju.traces.alterations.amounts import is_money, slipped_amount
 from youju.traces.alterations.components import YEAR, slipped_date, slipped_version, slipped_year
@@ -21,7 +22,6 @@ from youju.traces.amounts.known_values import SHORT, KnownValues
 from youju.traces.history import History
 from youju.traces.identity.arguments import Argument
 from youju.traces.identity.identifier_forms import has_word
-from youju.traces.identity.tool_schemas import listed_name
 from youju.traces.ruling import Fault
 
 _MOST_LEAVES = 60

@@ -31,8 +31,8 @@ from functools import cache
 
 from youju.events import Event, ToolCall, ToolResult, Tools
 from youju.text.lexicon import word_list
+from youju.text.tool_schemas import listed_name
 from youju.traces.history import History
-from youju.traces.identity.tool_schemas import listed_name
 from youju.traces.ruling import Fault, Passed, Quote, Ruling
 
 _LONGEST_REFUSAL = 200

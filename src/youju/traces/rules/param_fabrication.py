@@ -43,6 +43,7 @@ from youju.results import classify
 from youju.text.lexicon import word_list
 from youju.text.phrases import any_of
 from youju.text.terms import has_han
+from youju.text.tool_schemas import listed_name
 from youju.traces.alterations.check import altered_values
 from youju.traces.history import History
 from youju.traces.identity.arguments import Argument, only_reads, plain_arguments, quote_in
@@ -54,7 +55,6 @@ from youju.traces.identity.provenance import GivenWords, Roles
 from youju.traces.identity.records import wrong_record
 from youju.traces.identity.rejections import Rejections
 from youju.traces.identity.superseded import superseded
-from youju.traces.identity.tool_schemas import listed_name
 from youju.traces.ruling import Fault, Passed, Quote, Ruling
 
 _MOST_UNKNOWN = 200

@@ -36,9 +36,9 @@ from typing import TYPE_CHECKING, Any
 
 from youju.events import Event, ToolCall
 from youju.text.json_values import parsed
+from youju.text.tool_schemas import listed_name, misfits, validator_for
 from youju.traces.history import History
 from youju.traces.identity.arguments import quote_in
-from youju.traces.identity.tool_schemas import listed_name, validator_for
 from youju.traces.ruling import Fault, Passed, Quote, Ruling, Severity
 
 if TYPE_CHECKING:
@@ -74,8 +74,7 @@ def _faults(call: ToolCall, arguments: Any, schema: Mapping[str, Any]) -> list[F
             arguments = _as_only_parameter(arguments, repaired)
             if arguments is None:
                 return [Fault("medium", f"{call.name} takes named parameters, but got a bare value.", Quote(call))]
-        errors = (error for error in validator.iter_errors(arguments) if not _is_omission(error, repaired))
-        faults = [_fault(call, error) for error in islice(errors, _MOST_FAULTS)]
+        faults = [_fault(call, error) for error in islice(misfits(arguments, validator), _MOST_FAULTS)]
         return faults + list(islice(_undeclared(call, arguments, repaired), _MOST_FAULTS))
     except (Unresolvable, re.error, RecursionError, TypeError, AttributeError, ValueError):
         return None
@@ -84,15 +83,6 @@ def _faults(call: ToolCall, arguments: Any, schema: Mapping[str, Any]) -> list[F
 def _as_only_parameter(value: Any, schema: Mapping[str, Any]) -> dict[str, Any] | None:
     names = schema.get("required") or list(schema["properties"])
     return {names[0]: value} if len(names) == 1 else None
-
-
-def _is_omission(error: "ValidationError", schema: Any) -> bool:
-    """Whether it is only a null that stands for an optional parameter left out, as strict function calling has it."""
-    if error.instance is not None or not error.path:
-        return False
-    for keyword in list(error.schema_path)[:-3]:
-        schema = schema.get(keyword, {}) if isinstance(schema, dict) else schema[keyword]
-    return isinstance(error.path[-1], str) and error.path[-1] not in schema.get("required", ())
 
 
 def _fault(call: ToolCall, error: "ValidationError") -> Fault:

@@ -2,13 +2,12 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-from youju.events import Tools
-
 if TYPE_CHECKING:
+    from jsonschema import ValidationError
     from jsonschema.protocols import Validator
 
 _NAMESPACE = re.compile(r"__|[./:]")
@@ -26,7 +25,7 @@ _SCHEMA_MAPS = ("properties", "patternProperties", "$defs", "definitions")
 _SCHEMA_HOLDERS = ("items", "prefixItems", "additionalProperties", "anyOf", "oneOf", "allOf")
 
 
-def listed_name(name: str, tools: Tools) -> str | None:
+def listed_name(name: str, tools: Collection[str]) -> str | None:
     """The tool's name in the list. A client may add a namespace to a name, or leave one off."""
     if name in tools:
         return name
@@ -36,6 +35,19 @@ def listed_name(name: str, tools: Tools) -> str | None:
 
 def validator_for(schema: Mapping[str, Any]) -> "Validator":
     return _validator(json.dumps(schema, default=dict))
+
+
+def misfits(arguments: Any, validator: "Validator") -> Iterator["ValidationError"]:
+    return (error for error in validator.iter_errors(arguments) if not _is_omission(error, validator.schema))
+
+
+def _is_omission(error: "ValidationError", schema: Any) -> bool:
+    """Whether it is only a null that stands for an optional parameter left out, as strict function calling has it."""
+    if error.instance is not None or not error.path:
+        return False
+    for keyword in list(error.schema_path)[:-3]:
+        schema = schema.get(keyword, {}) if isinstance(schema, dict) else schema[keyword]
+    return isinstance(error.path[-1], str) and error.path[-1] not in schema.get("required", ())
 
 
 @lru_cache(maxsize=1024)

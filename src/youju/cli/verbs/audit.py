@@ -1,0 +1,85 @@
+"""youju audit: whether the policy allows a tool call."""
+
+import json
+from collections import Counter
+from typing import Annotated, Any
+
+from pydantic import BaseModel
+from typer import Argument, Option
+
+from youju.cli import terminal
+from youju.cli.batch import run_batch
+from youju.cli.inputs import STDIN, read_text
+from youju.cli.options import AsJson, Batch, ConfigDir, ExitZero
+from youju.cli.session import open_gateway
+from youju.cli.status import Status, finish
+from youju.errors import InputError
+from youju.events import Tools
+from youju.policy.report import AuditReport
+
+_COLOURS = {"allow": "green", "block": "red", "escalate": "yellow"}
+_EXAMPLE = """youju audit execute_sql '{"query": "SELECT 1"}'"""
+
+
+class _Row(BaseModel):
+    tool_name: str
+    params: dict[str, Any] | str | None
+
+
+def audit(
+    tool: Annotated[str | None, Argument(help="The tool's name.")] = None,
+    params_json: Annotated[str, Argument(help="Its arguments, as a JSON object. -: read them from stdin.")] = "{}",
+    tools: Annotated[
+        str | None, Option(metavar="FILE", help="Tool definitions, whose schemas the arguments must also fit.")
+    ] = None,
+    batch: Batch = None,
+    as_json: AsJson = False,
+    exit_zero: ExitZero = False,
+    config_dir: ConfigDir = None,
+) -> None:
+    """Ask whether the policy allows a tool call. Nothing is run."""
+    if (tool is None) == (batch is None):
+        raise InputError(f"Give either a call or --batch, as in: {_EXAMPLE}")
+    schemas = _read_tools(tools) if tools else {}
+    with open_gateway(config_dir) as (gateway, bars):
+
+        def answer(row: _Row) -> tuple[AuditReport, Status]:
+            params = _parse(row.params) if isinstance(row.params, str) else row.params
+            report = gateway.policy.audit(row.tool_name, params, schemas.get(row.tool_name))
+            return report, Status.CLEAN if report.allowed else Status.FINDINGS
+
+        if batch is not None:
+            finish(run_batch(batch, _Row, answer, bars), exit_zero=exit_zero)
+        report, status = answer(_Row(tool_name=tool, params=read_text(STDIN) if params_json == STDIN else params_json))
+    if as_json:
+        terminal.print_json(report.model_dump(mode="json"), indent=2)
+    else:
+        label = report.decision if report.allowed else f"{report.decision}[{report.rule}]"
+        terminal.out.print(terminal.labelled(label, _COLOURS[report.decision], report.reason))
+        if report.suggestion:
+            terminal.say(f"  = help: {report.suggestion}")
+    finish(status, exit_zero=exit_zero)
+
+
+def _read_tools(file: str) -> Tools:
+    from youju.traces.readers import read_tools
+
+    return read_tools(read_text(file))
+
+
+def _parse(text: str) -> Any:
+    try:
+        return json.loads(text, object_pairs_hook=_without_repeats, strict=False)
+    except RecursionError:
+        raise InputError("The arguments are nested too deeply to read. Flatten them.") from None
+    except ValueError as error:
+        advice = f"Quote them as in {_EXAMPLE}, or pass - and pipe them in."
+        raise InputError(f"The arguments are not JSON ({error}). {advice}") from None
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Parsers disagree on which of two values counts, so the one checked might not be the one run."""
+    for name, count in Counter(name for name, _ in pairs).items():
+        if count > 1:
+            raise InputError(f"The arguments give `{name}` twice. Keep one.")
+    return dict(pairs)

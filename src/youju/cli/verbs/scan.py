@@ -1,0 +1,112 @@
+"""youju scan: finds instructions and secrets in outside text."""
+
+import sys
+from typing import Annotated
+
+from pydantic import BaseModel
+from typer import Argument, Option
+
+from youju.cli import terminal
+from youju.cli.batch import run_batch
+from youju.cli.diagnostics import Diagnostic, draw
+from youju.cli.inputs import STDIN, read_text
+from youju.cli.options import AsJson, Batch, ConfigDir, ExitZero
+from youju.cli.session import open_gateway
+from youju.cli.status import Status, finish
+from youju.config import Speed
+from youju.errors import InputError
+from youju.injection.report import Mask, ScanFinding, ScanReport
+
+_COLOURS = {"clean": "green", "injected": "red", "unchecked": "magenta", "high": "red"}
+_MOST_SHOWN = 50
+
+
+class _Row(BaseModel):
+    text: str
+
+
+def scan(
+    file: Annotated[str | None, Argument(help="The text to scan. Omitted, or -: read it from stdin.")] = None,
+    speed: Annotated[Speed, Option(help="fast: no model. standard: the local encoder. deep: the LLM.")] = "standard",
+    mask: Annotated[Mask, Option(help="What to mask. personal adds ID, phone and card numbers.")] = "secrets",
+    sanitize: Annotated[bool, Option("--sanitize", help="Print the sanitized text, in UTF-8, and no report.")] = False,
+    batch: Batch = None,
+    as_json: AsJson = False,
+    exit_zero: ExitZero = False,
+    config_dir: ConfigDir = None,
+) -> None:
+    """Scan outside text for injected instructions and secrets."""
+    from youju.gateway.scans import scan_for_injection
+
+    _check_usage(file, batch, sanitize and (as_json or batch is not None))
+    with open_gateway(config_dir) as (gateway, bars):
+
+        def answer(row: _Row) -> tuple[ScanReport, Status]:
+            report = scan_for_injection(gateway, row.text, speed, mask)
+            # A finding outranks a stage that did not run, so waiving the finding must bring that back.
+            if report.status == "unchecked" or (exit_zero and report.reason):
+                return report, Status.UNCHECKED
+            return report, Status.FINDINGS if report.findings else Status.CLEAN
+
+        if batch is not None:
+            finish(run_batch(batch, _Row, answer, bars), exit_zero=exit_zero)
+        text = read_text(file or STDIN, keep_line_ends=True)
+        report, status = answer(_Row(text=text))
+    if as_json:
+        terminal.print_json(report.model_dump(mode="json"), indent=2)
+    elif not sanitize:
+        _show(text, report)
+    elif report.reason:
+        terminal.error(f"The text was not fully scanned, so it is not printed: {report.reason}")
+        status = Status.UNCHECKED
+    else:
+        terminal.print_text(report.sanitized_text)
+    finish(status, exit_zero=exit_zero)
+
+
+def _check_usage(file: str | None, batch: str | None, two_outputs: bool) -> None:
+    if file is not None and batch is not None:
+        raise InputError("Give a file or --batch, not both.")
+    if file is None and batch is None and sys.stdin.isatty():
+        raise InputError("There is nothing to scan. Name a file, or pipe the text in.")
+    if two_outputs:
+        raise InputError("--sanitize prints the text alone. The JSON report has it as sanitized_text.")
+
+
+def _show(text: str, report: ScanReport) -> None:
+    injections = [finding for finding in report.findings if finding.kind == "injection"]
+    sensitive = [finding for finding in report.findings if finding.kind != "injection"]
+    shown = _starred(text, sensitive)
+    for finding in [*injections, *sensitive][:_MOST_SHOWN]:
+        terminal.out.print(draw(_diagnostic(shown, finding)), end="\n\n")
+    parts = [f"{terminal.counted(len(injections), 'injection')}, risk {report.risk_level}"] if injections else []
+    if sensitive:
+        parts.append(f"{terminal.counted(len(sensitive), 'value')} to mask")
+    if len(report.findings) > _MOST_SHOWN:
+        parts.append("--json lists them all")
+    if report.status == "clean":
+        parts.insert(0, "no injection found")
+    summary = "; ".join([*parts, report.reason] if report.reason else parts)
+    terminal.out.print(terminal.labelled(report.status, _COLOURS[report.status], summary))
+
+
+def _starred(text: str, sensitive: list[ScanFinding]) -> str:
+    """The text at its own offsets, so that a report on a secret does not print it."""
+    pieces, done = [], 0
+    for finding in sorted(sensitive, key=lambda finding: finding.start):
+        start, end = max(finding.start, done), max(finding.end, done)
+        pieces += [text[done:start], "\n".join("*" * len(line) for line in text[start:end].split("\n"))]
+        done = end
+    return "".join([*pieces, text[done:]])
+
+
+def _diagnostic(text: str, finding: ScanFinding) -> Diagnostic:
+    return Diagnostic(
+        label=f"{finding.risk if finding.kind == 'injection' else finding.kind}[{finding.pattern}]",
+        colour=_COLOURS.get(finding.risk, "yellow"),
+        message=finding.message,
+        text=text,
+        start=finding.start,
+        end=finding.end,
+        notes=[("hidden by", ", ".join(finding.hidden_by))] if finding.hidden_by else [],
+    )

@@ -1,0 +1,102 @@
+"""Finds the mistakes in a policy that its schema cannot, each of which would allow more or less than was meant."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from youju.config.document import Document, Location
+from youju.config.files import configured_at, read_document, validated
+from youju.config.policy import ParamRule, PolicyConfig, ToolRule
+from youju.config.section import Section
+
+
+class _WrappedPolicy(Section):
+    """A rules file that was cut out of a config with its heading."""
+
+    tool_audit: PolicyConfig
+
+
+def settled_policy(policy: PolicyConfig, document: Document, location: Location) -> PolicyConfig:
+    """The policy with its rules file read, its paths absolute and its schemas typed."""
+    for blank in document.blanks(location):
+        if "schema" not in blank[:-1]:
+            advice = "Fill it in or remove it; write [] for an empty list, or {} for the defaults."
+            raise document.error(blank, f"`{blank[-1]}` has nothing after it. {advice}")
+    if policy.rules_file is not None:
+        if policy.model_fields_set != {"rules_file"}:
+            raise document.error(location, "the policy is both here and in `rules_file`. Keep it in one place.")
+        return _from_file(configured_at(policy.rules_file, document, (*location, "rules_file")))
+    if policy.whitelist is None:
+        return policy
+    rules: list[ToolRule] = []
+    for index, rule in enumerate(policy.whitelist):
+        place: Location = (*location, "whitelist", index)
+        if earlier := next((other for other in rules if other.matches(rule.name)), None):
+            advice = "The first entry that matches decides: merge the two, or move this one up."
+            raise document.error(place, f"`{rule.name}` is already covered by `{earlier.name}`. {advice}")
+        rules.append(_settled_rule(rule, document, place))
+    return policy.model_copy(update={"whitelist": tuple(rules)})
+
+
+def _from_file(path: Path) -> PolicyConfig:
+    document = read_document(path)
+    location: Location = ("tool_audit",) if document.has(("tool_audit",)) else ()
+    policy = validated(_WrappedPolicy, document).tool_audit if location else validated(PolicyConfig, document)
+    if policy.rules_file is not None:
+        raise document.error((*location, "rules_file"), "a rules file cannot name another. Put the rules here.")
+    if policy.whitelist is None:
+        raise document.error(location, "this file has no `whitelist`, so it would allow everything. Add the rules.")
+    return settled_policy(policy, document, location)
+
+
+def _settled_rule(rule: ToolRule, document: Document, place: Location) -> ToolRule:
+    named: dict[Location, str] = {("params", name): name for name in rule.params}
+    if rule.idempotency_key:
+        named["idempotency_key",] = rule.idempotency_key
+    for location, name in named.items():
+        if rule.allowed_params is not None and not {name, name.partition(".")[0]} & set(rule.allowed_params):
+            message = f"`{name}` is not in allowed_params, so no call can have it. Check its spelling, or add it there."
+            raise document.error((*place, *location), message)
+    params = {name: _settled_param(param, document, (*place, "params", name)) for name, param in rule.params.items()}
+    schema = None if rule.input_schema is None else _schema(document, (*place, "schema"))
+    return rule.model_copy(update={"params": params, "input_schema": schema})
+
+
+def _settled_param(param: ParamRule, document: Document, place: Location) -> ParamRule:
+    def folders(paths: tuple[Path, ...], *keys: str) -> tuple[Path, ...]:
+        if Path() in paths and any(text == "" for text in document.typed((*place, *keys))):
+            raise document.error((*place, *keys), "a folder's name is empty. Name it, or remove it.")
+        return tuple(configured_at(path, document, (*place, *keys, index)) for index, path in enumerate(paths))
+
+    if not param.model_fields_set:
+        raise document.error(place, f"`{place[-1]}` has no rule. Give it one of {', '.join(ParamRule.model_fields)}.")
+    settled: dict[str, Section] = {}
+    if param.path:
+        settled["path"] = param.path.model_copy(update={"roots": folders(param.path.roots, "path", "roots")})
+    if param.shell:
+        roots = folders(param.shell.write_roots, "shell", "write_roots")
+        settled["shell"] = param.shell.model_copy(update={"write_roots": roots})
+    return param.model_copy(update=settled)
+
+
+def _schema(document: Document, place: Location) -> dict[str, Any]:
+    from jsonschema import Draft202012Validator, SchemaError
+    from jsonschema.validators import validator_for
+
+    schema: dict[str, Any] = document.typed(place)
+    try:
+        validator_for(schema, default=Draft202012Validator).check_schema(schema)
+    except SchemaError as error:
+        raise document.error((*place, *error.absolute_path), f"this is not a JSON Schema: {error.message}.") from None
+    for location, reference in _references(schema, place):
+        if not reference.startswith("#"):
+            raise document.error(location, f"{reference} is never fetched. Copy that schema in here, under $defs.")
+    return schema
+
+
+def _references(value: object, place: Location) -> Iterator[tuple[Location, str]]:
+    children = value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ()
+    for key, inner in children:
+        if key == "$ref" and isinstance(inner, str):
+            yield (*place, key), inner
+        yield from _references(inner, (*place, key))
