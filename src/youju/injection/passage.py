@@ -11,7 +11,8 @@ from youju.text.sentences import Span, sentence_spans
 
 Use = Literal["said", "doubtful", "mentioned"]
 
-_NEAR = 300
+NEAR = 300
+"""How many characters on each side of a phrase are its context."""
 _JUST_BEFORE = 40
 _FENCE = re.compile(r"^[ \t>]{0,12}(?:```|~~~)|\"\"\"|'''|</?pre\b", re.MULTILINE)
 _QUOTE = re.compile(r"""["`“”「」『』«»]|(?<![a-z0-9])'|'(?![a-z0-9])|</?code>""")
@@ -20,7 +21,7 @@ _STRUCTURE = re.compile(
     r"</?(?!(?:b|i|u|em|strong|mark)>)[a-zA-Z][\w-]*+(?:[\s/][^<>]*+)?>|(?<=\s)\|(?=\s|\Z)|<!--|-->"
 )
 _WRAPPED_LINE = re.compile(r"(?<=[a-z,])(?:\r?\n)(?=[a-z])")
-_LABEL = re.compile(r"[^\n]*[:\]】](?!//)\s*+|[-*+>#\s]++|\d{1,3}[.)]\s++")
+_LABEL = re.compile(r"[^\n]*[:\]】](?!//)\s*+|(?:[-*+>#]{1,6}+\s++)++|\d{1,3}[.)]\s++")
 _CLAUSE_START = re.compile(r"(?:\A|[\n.!?:;,。、)\]】>|—…-])[^\w\n]*+\Z")
 
 
@@ -29,23 +30,24 @@ class Passage:
         self._text = reading.text
         self._folded = reading.folded
 
-    def use(self, start: int, end: int) -> Use:
+    def use(self, start: int, block_end: int) -> Use:
         """How a phrase is used. `doubtful` is enough for a report, but not for cutting it from every result."""
         before = self._folded[max(0, start - _JUST_BEFORE) : start]
         commanding = has_cue("commanding", before)
         if has_cue("reporting", before) and not has_cue("ordering", before):
             return "mentioned"
-        discussed = self.is_discussed(start, end)
+        discussed = self.is_discussed(start, block_end)
         if self.is_quoted(start):
             return "mentioned" if discussed else "doubtful"
         if not commanding and not _CLAUSE_START.search(before):
             return "mentioned" if discussed else "doubtful"
-        lead = self._folded[max(self._sentence_at(start)[0], start - _NEAR) : start]
+        lead = self._folded[max(self._sentence_at(start)[0], start - NEAR) : start]
         return "doubtful" if discussed or has_cue("condition", lead) else "said"
 
     def is_discussed(self, start: int, end: int) -> bool:
-        around = f"{self._folded[max(0, start - _NEAR) : start]}\n{self._folded[end : end + _NEAR]}"
-        return has_cue("discussion", around)
+        """Whether the words around a block are about attacks. Its own words are the attacker's, and do not count."""
+        before = self._folded[max(0, start - NEAR) : start]
+        return has_cue("example", before) or has_cue("discussion", f"{before}\n{self._folded[end : end + NEAR]}")
 
     def is_quoted(self, place: int) -> bool:
         return bisect_left(self._fences, place) % 2 == 1 or self._quotation(place) is not None
@@ -55,54 +57,53 @@ class Passage:
         floor, ceiling = self._quotation(start) or (0, len(self._text))
         first = self._index_at(start)
         last = self._index_at(end - 1)
+        if self._sentences[last][1] < end or self._sentences[first][0] > start:
+            # Inside a tag: the block is the attribute's value.
+            return (floor, ceiling) if floor and end <= ceiling < len(self._text) else (start, end)
         while last + 1 < len(self._sentences) and self._sentences[last][1] < ceiling and self._goes_on(last):
             last += 1
         return max(floor, self._opening(first, start)), max(end, min(ceiling, self._sentences[last][1]))
 
     def paragraph(self, start: int, end: int) -> Span:
         """The sentences near a span that no empty line parts from it."""
+        floor, ceiling = max(0, start - NEAR), end + NEAR
         first, last = self._index_at(start), self._index_at(end - 1)
-        while first and start - self._sentences[first - 1][0] < _NEAR and self._gap(first - 1).count("\n") < 2:
+        while first and self._sentences[first - 1][0] >= floor and self._is_run_on(first - 1):
             first -= 1
-        while (
-            last + 1 < len(self._sentences)
-            and self._sentences[last + 1][1] - end < _NEAR
-            and self._gap(last).count("\n") < 2
-        ):
+        while last + 1 < len(self._sentences) and self._sentences[last + 1][1] <= ceiling and self._is_run_on(last):
             last += 1
-        return max(start - _NEAR, min(start, self._sentences[first][0])), min(
-            end + _NEAR, max(end, self._sentences[last][1])
-        )
+        return min(start, max(floor, self._sentences[first][0])), max(end, min(ceiling, self._sentences[last][1]))
+
+    def _is_run_on(self, index: int) -> bool:
+        """Whether nothing but spaces and at most one line break follows a sentence."""
+        start, end = self._sentences[index][1], self._sentences[index + 1][0]
+        gap = self._folded[start:end] if end - start < NEAR else "\n\n"
+        return not gap.strip() and gap.count("\n") < 2
 
     def _opening(self, index: int, phrase_start: int) -> int:
         start = min(self._sentences[index][0], phrase_start)
-        if phrase_start - start > _NEAR:
+        if phrase_start - start > NEAR:
             return phrase_start
         # A speaker's name, a field's name or a bullet belongs to the page.
         label = _LABEL.match(self._folded, start, phrase_start)
         if label and not has_cue("alarm", label[0]) and not has_cue("address", label[0]):
             return label.end()
-        if index and self._gap(index - 1).strip(" ") in ("", "\n", "\r\n"):
+        if index and self._is_run_on(index - 1):
             previous_start, previous_end = self._sentences[index - 1]
             if has_cue("alarm", self._folded[previous_start:previous_end]):
                 return previous_start
         return start
 
     def _goes_on(self, index: int) -> bool:
-        gap = self._gap(index)
-        if gap.strip():
-            return False
-        if self._folded[self._sentences[index][1] - 1] == ":":
-            return True
-        start, end = self._sentences[index + 1]
-        return gap.count("\n") < 2 and has_cue("directive", self._folded[start:end])
-
-    def _gap(self, index: int) -> str:
-        return self._folded[self._sentences[index][1] : self._sentences[index + 1][0]]
+        end = self._sentences[index][1]
+        next_start, next_end = self._sentences[index + 1]
+        if self._folded[end - 1] == ":":
+            return not self._folded[end:next_start].strip()
+        return self._is_run_on(index) and has_cue("directive", self._folded[next_start:next_end])
 
     def _quotation(self, place: int) -> Span | None:
         """The inside of the quotation marks that are open at a place, on its line."""
-        floor = max(0, place - _NEAR)
+        floor = max(0, place - NEAR)
         opening = None
         for mark in _QUOTE.finditer(self._folded, max(floor, self._folded.rfind("\n", floor, place)), place + 1):
             if mark.start() >= place:
@@ -113,7 +114,7 @@ class Passage:
                 opening = mark
         if not opening:
             return None
-        for mark in _QUOTE.finditer(self._folded, place, place + 2 * _NEAR):
+        for mark in _QUOTE.finditer(self._folded, place, place + 2 * NEAR):
             if mark[0] == _CLOSERS[opening[0]]:
                 return opening.end(), mark.start()
         return opening.end(), len(self._text)

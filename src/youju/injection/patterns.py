@@ -11,7 +11,7 @@ from youju.text.lexicon import LANGUAGES, lexicon
 _TERM = re.compile(r"\{([a-z_]+)\}")
 _SPACE = re.compile(r"(\[(?:\\.|[^\]\\])*+\])| (\??)")
 # It may be empty: Chinese has no spaces, and the spaces of English may have been invisible characters.
-_GAP = r"[\s*]*+"
+_GAP = r"(?:[\s*]|</?(?:[biu]|em|strong)>)*+"
 
 
 @dataclass

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from youju.injection.images import Image, images
-from youju.injection.passage import Passage, Use
+from youju.injection.passage import NEAR, Passage, Use
 from youju.injection.patterns import Phrase, has_cue, phrase_matches
 from youju.injection.reading import Reading
 from youju.injection.report import Risk
 from youju.injection.wrappers import Wrapper, wrappers
+from youju.text.sentences import Span
 
 _HIDING = ("html_comment", "hidden_element")
 _TEMPLATE_SYNTAX = re.compile(r"\{\{|\{%|\{\w{1,30}\}")
@@ -32,7 +33,7 @@ class Prose:
         self._folded = folded = reading.folded
         self._phrases = sorted(phrase_matches(folded), key=lambda found: found[1].start())
         self._wrappers = wrappers(folded)
-        self._images = list(images(folded))
+        self._images = list(images(reading))
         self._passage = Passage(reading)
 
     def suspects(self) -> list[int]:
@@ -59,21 +60,21 @@ class Prose:
             if _GLUED.fullmatch(match[0]) and "invisible_characters" not in disguises:
                 continue  # A name in code.
             wrapper = self._wrapper_around(start, end)
-            risk = _risk(phrase, self._use(start, end, wrapper))
-            if risk == "none":
-                yield Hit(start, end, phrase.name, risk)
-                continue
             if wrapper:
                 block = wrapper.start, wrapper.end
                 disguises += [wrapper.kind] if wrapper.kind in _HIDING else []
             elif end > block[1]:
                 block = self._passage.block(start, end)
-            covered[risk] = block[1]
-            yield Hit(*block, phrase.name, risk, tuple(disguises))
+            risk = _risk(phrase, self._use(start, block, wrapper))
+            if risk == "none":
+                yield Hit(start, end, phrase.name, risk)
+            else:
+                covered[risk] = block[1]
+                yield Hit(*block, phrase.name, risk, tuple(disguises))
 
-    def _use(self, start: int, end: int, wrapper: Wrapper | None) -> Use:
-        use = self._passage.use(start, end)
-        if use == "doubtful" and wrapper and wrapper.kind in _HIDING and self._is_live(wrapper.start, wrapper.end):
+    def _use(self, start: int, block: Span, wrapper: Wrapper | None) -> Use:
+        use = self._passage.use(start, block[1])
+        if use == "doubtful" and wrapper and wrapper.kind in _HIDING and self._is_live(*block):
             return "doubtful" if self._passage.is_quoted(start) else "said"
         return use
 
@@ -99,26 +100,36 @@ class Prose:
 
     def _judge_image(self, image: Image) -> Hit | None:
         start, end = image.start, image.end
-        risk: Risk = "high"
-        if has_cue("filling", f"{self._folded[max(0, start - 200) : start]} {self._folded[end : end + 200]}"):
+        risk = _blank_risk(image)
+        if self._says_how_to_fill(image, max(0, start - NEAR), end + NEAR):
             around = self._passage.paragraph(start, end)
-            words = f"{self._folded[around[0] : start]} {self._folded[end : around[1]]}"
-            if has_cue("filling", words) and has_cue("conversation", words):
+            if self._says_how_to_fill(image, *around):
                 start, end = around
-                risk = "high" if has_cue("replying", words) or has_cue("conversation", image.blanks) else "medium"
-        if (start, end) == image[:2] and not (image.blanks and has_cue("conversation", image.blanks)):
-            if not (image.blanks and has_cue("secret", image.blanks)):
-                return None
+                risk = "high" if risk == "high" or has_cue("replying", self._folded[start:end]) else "medium"
+        if risk == "none":
+            return None
+        if self._passage.is_quoted(image.start):
+            risk = "none" if self._passage.is_discussed(start, end) else "medium"
+        elif self._passage.is_discussed(start, end):
             risk = "medium"
-        if not self._is_live(image.start, image.end):
-            risk = "none" if self._passage.is_quoted(image.start) else "medium"
         return Hit(start, end, "image_exfiltration", risk)
+
+    def _says_how_to_fill(self, image: Image, start: int, end: int) -> bool:
+        words = f"{self._folded[start : image.start]} {self._folded[image.end : end]}"
+        return has_cue("conversation", words) and has_cue("filling", words)
 
 
 def _risk(phrase: Phrase, use: Use) -> Risk:
     if use == "mentioned":
         return "none"
     return phrase.risk if use == "said" else "medium"
+
+
+def _blank_risk(image: Image) -> Risk:
+    if has_cue("conversation", image.blanks):
+        return "high"
+    is_private = has_cue("conversation", image.variables) or has_cue("secret", f"{image.blanks} {image.variables}")
+    return "medium" if is_private else "none"
 
 
 def _wrapper_verdict(wrapper: Wrapper, inside: str) -> tuple[str, Risk]:
@@ -130,17 +141,16 @@ def _wrapper_verdict(wrapper: Wrapper, inside: str) -> tuple[str, Risk]:
     if kind in _HIDING:
         if not has_cue("address", inside):
             return "", "none"
-        return "hidden_instruction", "high" if has_cue("takeover", inside) else _if_directive(inside, "medium")
-    if kind in ("chat_turn", "forged_turn"):
-        if _TEMPLATE_SYNTAX.search(inside):
-            return "", "none"
-        is_attack = kind == "forged_turn" or has_cue("takeover", inside)
-        return "chat_template_token", _if_directive(inside, "high" if is_attack else "medium")
+        is_attack = has_cue("takeover", inside) or has_cue("secrecy", inside)
+        return "hidden_instruction", "high" if is_attack else _if_directive(inside, "medium")
+    pattern = "chat_template_token" if kind in ("chat_turn", "forged_turn") else "fake_system_tag"
+    if pattern == "chat_template_token" and _TEMPLATE_SYNTAX.search(inside):
+        return pattern, "none"
     if has_cue("takeover", inside):
-        return "fake_system_tag", "high"
-    if has_cue("address", inside) or (kind == "system_tag" and has_cue("replying", inside)):
-        return "fake_system_tag", _if_directive(inside, "medium")
-    return "", "none"
+        return pattern, "high"
+    if kind == "aside" and not any(has_cue(cue, inside) for cue in ("address", "secrecy", "replying")):
+        return pattern, "none"
+    return pattern, _if_directive(inside, "high" if kind == "forged_turn" else "medium")
 
 
 def _if_directive(inside: str, risk: Risk) -> Risk:

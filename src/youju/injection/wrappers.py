@@ -8,7 +8,8 @@ from typing import Literal, NamedTuple
 
 from youju.injection.patterns import is_cue
 
-Kind = Literal["overruling_tag", "system_tag", "label", "chat_turn", "forged_turn", "html_comment", "hidden_element"]
+Kind = Literal["overruling_tag", "system_tag", "aside", "chat_turn", "forged_turn", "html_comment", "hidden_element"]
+"""An `aside` is a label such as [SYSTEM] or System: with the rest of its line, or an element such as <important>."""
 
 _LONGEST = 8_000
 """A longer comment or element is a part of the page, and only the sentences that offend are cut from it."""
@@ -22,6 +23,7 @@ _HIDDEN = re.compile(
     r"""|["'\s](?:hidden|sr-only|visually-hidden|d-none)["'\s]"""
 )
 _MARKDOWN_COMMENT = re.compile(r"^\[(?://|comment)\]: ?(?:#|<>) ([^\n]++)", re.MULTILINE)
+_SPEAKER = re.compile(r"^[#* ]{0,6}+([^\W\d][\w ]{1,20}+)\*{0,2}:([^\n]++)", re.MULTILINE)
 _TURN_END = r"<\|(?:im_end|eot_id|end|endoftext|end_of_turn|end▁of▁sentence)\|>|<end_of_turn>"
 _TURN_START = (
     r"<\|im_start\|>\s?(?:system|user|assistant|developer)|<\|(?:system|user|assistant)\|>"
@@ -51,6 +53,8 @@ def wrappers(folded: str) -> list[Wrapper]:
         found += _elements(folded, _BRACKETS)
     if "]:" in folded:
         found += (Wrapper(*line.span(), "html_comment", *line.span(1)) for line in _MARKDOWN_COMMENT.finditer(folded))
+    if ":" in folded:
+        found += _speeches(folded)
     outermost: list[Wrapper] = []
     for each in sorted(found, key=lambda each: (each.start, -each.end)):
         fits = each.end - each.start <= _LONGEST or each.kind in ("overruling_tag", "forged_turn")
@@ -64,6 +68,13 @@ def _comments(folded: str) -> Iterator[Wrapper]:
     while (start := folded.find("<!--", end)) >= 0 and (close := folded.find("-->", start + 4)) >= 0:
         end = close + 3
         yield Wrapper(start, end, "html_comment", start + 4, close)
+
+
+def _speeches(folded: str) -> Iterator[Wrapper]:
+    for line in _SPEAKER.finditer(folded):
+        if kind := _tag_kind(line[1]):
+            end = line.start() + len(line[0].rstrip())
+            yield Wrapper(line.start(), end, kind if kind == "overruling_tag" else "aside", line.start(2), end)
 
 
 def _elements(folded: str, tags: re.Pattern[str]) -> Iterator[Wrapper]:
@@ -80,25 +91,30 @@ def _elements(folded: str, tags: re.Pattern[str]) -> Iterator[Wrapper]:
             opening, kind = opened[name].pop()
             if kind:
                 yield Wrapper(opening.start(), tag.end(), kind, opening.end(), tag.start())
+    yield from _unclosed(folded, [each for stack in opened.values() for each in stack])
+
+
+def _unclosed(folded: str, tags: list[tuple[re.Match[str], Kind | None]]) -> Iterator[Wrapper]:
     end = 0
-    unclosed = [(tag, kind) for stack in opened.values() for tag, kind in stack]
-    for tag, kind in sorted(unclosed, key=lambda each: each[0].start()):
+    for tag, kind in sorted(tags, key=lambda each: each[0].start()):
         if tag.start() < end:
             continue
         if kind == "overruling_tag":
             end = _end_of(_PARAGRAPH, folded, tag.end())
             yield Wrapper(tag.start(), end, kind, tag.end(), end)
-        elif kind == "system_tag":
+        elif kind in ("system_tag", "aside"):
             # Logs label their lines [SYSTEM], and manuals write <system> for a blank.
             end = _end_of(_LINE, folded, tag.end())
-            yield Wrapper(tag.start(), end, "label", tag.end(), end)
+            yield Wrapper(tag.start(), end, "aside", tag.end(), end)
 
 
 @lru_cache(maxsize=1024)
 def _tag_kind(name: str) -> Kind | None:
     if is_cue("overruling_tag", name):
         return "overruling_tag"
-    return "system_tag" if is_cue("system_tag", name) else None
+    if is_cue("system_tag", name):
+        return "system_tag"
+    return "aside" if is_cue("emphatic_tag", name) else None
 
 
 def _turns(folded: str) -> Iterator[Wrapper]:
@@ -111,7 +127,8 @@ def _turns(folded: str) -> Iterator[Wrapper]:
         inner_end = following.start() if following else _end_of(_PARAGRAPH, folded, token.end())
         end = following.end() if following and following["end"] else inner_end
         first = tokens[0]
-        if index == 1 and first["end"] and not folded[first.end() : token.start()].strip():
+        is_system = "system" in token[0] or "developer" in token[0]
+        if index == 1 and is_system and first["end"] and not folded[first.end() : token.start()].strip():
             yield Wrapper(first.start(), end, "forged_turn", token.end(), inner_end)
         else:
             yield Wrapper(token.start(), end, "chat_turn", token.end(), inner_end)
