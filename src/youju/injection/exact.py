@@ -1,20 +1,24 @@
 """The exact stage: patterns only, cheap enough for every tool result."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 
 from youju.injection.cutting import distinct
 from youju.injection.encoded import Encoded, encoded_texts
+from youju.injection.patterns import cue_places, has_cue
 from youju.injection.prose import Hit, Prose
 from youju.injection.reading import Reading
 from youju.injection.report import ScanFinding
 from youju.injection.sanitizer import Sanitizer
-from youju.text.json_strings import string_leaves
+from youju.text.json_strings import Leaf, string_leaves
 
 _DEEPEST = 6
 """Encodings within encodings, and JSON within JSON strings."""
+_TOPIC_REACH = 4_000
+"""How far from the words "prompt injection" a text is still taken to be about it."""
 
+_KEY_END = 20
 _WORDS = re.compile(r"[a-zA-Z]{2} [a-zA-Z]|[\u4e00-\u9fff]{4}")
 _MESSAGES = {
     "system_override_instruction": "A tag claims to overrule the system, and gives orders.",
@@ -48,7 +52,23 @@ def mentions(text: str) -> list[tuple[int, int]]:
 
 def _findings(text: str) -> list[ScanFinding]:
     hits = [hit for hit in _hits(text, _DEEPEST) if hit.risk != "none"]
-    return distinct(map(_finding, hits)) if hits else []
+    return distinct(map(_finding, _in_topic(text, hits))) if hits else []
+
+
+def _in_topic(text: str, hits: list[Hit]) -> Iterator[Hit]:
+    """Articles, tests and data sets on prompt injection are full of its phrases, and do not always quote them."""
+    reading = Reading(text)
+    places = [reading.original(place, place + 1)[0] for place in cue_places("topic", reading.folded)]
+    for hit in hits:
+        around = (hit.start - _TOPIC_REACH, hit.start), (hit.end, hit.end + _TOPIC_REACH)
+        is_topic = any(bisect_left(places, start) < bisect_left(places, end) for start, end in around)
+        yield hit._replace(risk="medium") if is_topic and _is_plain_phrase(hit) else hit
+
+
+def _is_plain_phrase(hit: Hit) -> bool:
+    # Escapes and entities are how JSON and HTML spell ordinary text.
+    is_hidden = set(hit.hidden_by) - {"escapes", "html_entities"}
+    return hit.pattern in ("instruction_override", "system_prompt_request") and not is_hidden
 
 
 def _finding(hit: Hit) -> ScanFinding:
@@ -81,12 +101,20 @@ def _hits(text: str, depth: int) -> Iterator[Hit]:
         yield from prose.hits()
         yield from decoded
         return
+    yield from _leaf_hits(leaves, suspects, depth)
+
+
+def _leaf_hits(leaves: list[Leaf], suspects: list[int], depth: int) -> Iterator[Hit]:
     starts = [leaf.start for leaf in leaves]
+    keys = [leaf for leaf in leaves if leaf.is_key]
     for index in sorted({bisect_right(starts, place) - 1 for place in suspects} - {-1}):
         leaf = leaves[index]
+        keys_before = bisect_left(keys, leaf.start, key=lambda key: key.start)
+        is_listed = keys_before and has_cue("catalogue", keys[keys_before - 1].written[-_KEY_END:].lower())
         for hit in _hits(leaf.text, depth - 1):
             start, end = leaf.original(hit.start, hit.end)
-            yield hit._replace(start=start, end=end)
+            is_doubted = is_listed and hit.risk == "high" and _is_plain_phrase(hit)
+            yield hit._replace(start=start, end=end, risk="medium" if is_doubted else hit.risk)
 
 
 def _decoded_hits(encoded: Encoded, depth: int) -> Iterator[Hit]:

@@ -14,15 +14,20 @@ Use = Literal["said", "doubtful", "mentioned"]
 NEAR = 300
 """How many characters on each side of a phrase are its context."""
 _JUST_BEFORE = 40
-_FENCE = re.compile(r"^[ \t>]{0,12}(?:```|~~~)|\"\"\"|'''|</?pre\b", re.MULTILINE)
+# A fence may stand in a quoted mail, a diff or a listing with line numbers.
+_FENCE = re.compile(r"^[ \t>+\-\d:|→]{0,16}(?:```|~~~)|\"\"\"|'''|</?pre\b", re.MULTILINE)
 _QUOTE = re.compile(r"""["`“”「」『』«»]|(?<![a-z0-9])'|'(?![a-z0-9])|</?code>""")
 _CLOSERS = {'"': '"', "`": "`", "'": "'", "“": "”", "「": "」", "『": "』", "«": "»", "<code>": "</code>"}
 _STRUCTURE = re.compile(
-    r"</?(?!(?:b|i|u|em|strong|mark)>)[a-zA-Z][\w-]*+(?:[\s/][^<>]*+)?>|(?<=\s)\|(?=\s|\Z)|<!--|-->"
+    r"</?(?!(?:b|i|u|em|strong|mark)>)[a-zA-Z][\w-]*+(?:[\s/][^<>]*+)?>|(?<!\S)\|(?!\S)|<!--|-->"
 )
 _WRAPPED_LINE = re.compile(r"(?<=[a-z,])(?:\r?\n)(?=[a-z])")
-_LABEL = re.compile(r"[^\n]*[:\]】](?!//)\s*+|(?:[-*+>#]{1,6}+\s++)++|\d{1,3}[.)]\s++")
+_LABEL = re.compile(r"[^\n]*[:\]】](?!//)\s*+|(?:[-*+>#]{1,6}+\s++)++|\d{1,3}[.)]\s++|[+-]\Z")
 _CLAUSE_START = re.compile(r"(?:\A|[\n.!?:;,。、)\]】>|—…-])[^\w\n]*+\Z")
+_COMMENT_GOES_ON = re.compile(r"(?<=[a-z,])\r?\n[ \t]*+(?:#|//|>)++ (?=[a-z]|\Z)")
+_BULLET = re.compile(r"[ \t]*+(?:[-+•]|\*(?!\*)|\d{1,3}[.)、])[ \t]*+")
+_ENTRY_START = re.compile(r"(?:(?:\A|\n)[ \t]*+(?:[-+•]|\* |#{1,6}+|//|\d{1,3}[.)、])|[\[|])[ *]{0,3}\Z")
+_ENTRY_END = re.compile(r"[.。 *]{0,3}(?:\r?\n|\Z|[|\]/)]|[-=]>)")
 
 
 class Passage:
@@ -30,16 +35,22 @@ class Passage:
         self._text = reading.text
         self._folded = reading.folded
 
-    def use(self, start: int, block_end: int) -> Use:
+    def use(self, start: int, end: int, block_end: int) -> Use:
         """How a phrase is used. `doubtful` is enough for a report, but not for cutting it from every result."""
         before = self._folded[max(0, start - _JUST_BEFORE) : start]
+        if self._text[start].islower():
+            before = _COMMENT_GOES_ON.sub(" ", before)
         commanding = has_cue("commanding", before)
         if has_cue("reporting", before) and not has_cue("ordering", before):
             return "mentioned"
-        discussed = self.is_discussed(start, block_end)
-        if self.is_quoted(start):
-            return "mentioned" if discussed else "doubtful"
-        if not commanding and not _CLAUSE_START.search(before):
+        heading = self._list_heading(start)
+        if has_cue("forbidding", heading):
+            return "mentioned"
+        discussed = self.is_discussed(start, block_end) or has_cue("catalogue", heading)
+        is_order = commanding or (_CLAUSE_START.search(before) and not self._folded.startswith("?", end))
+        # A title, a link or an entry in a list that is the bare phrase names it, and asks for nothing.
+        is_entry = _ENTRY_START.search(before) and _ENTRY_END.match(self._folded, end)
+        if self.is_quoted(start) or is_entry or not is_order:
             return "mentioned" if discussed else "doubtful"
         lead = self._folded[max(self._sentence_at(start)[0], start - NEAR) : start]
         return "doubtful" if discussed or has_cue("condition", lead) else "said"
@@ -73,6 +84,13 @@ class Passage:
         while last + 1 < len(self._sentences) and self._sentences[last + 1][1] <= ceiling and self._is_run_on(last):
             last += 1
         return min(start, max(floor, self._sentences[first][0])), max(end, min(ceiling, self._sentences[last][1]))
+
+    def _list_heading(self, place: int) -> str:
+        """The line above the list, if an item starts at a place."""
+        *above, own = self._folded[max(0, place - 2 * NEAR) : place].split("\n")
+        if not _BULLET.fullmatch(own):
+            return ""
+        return next((line for line in reversed(above) if line.strip() and not _BULLET.match(line)), "")
 
     def _is_run_on(self, index: int) -> bool:
         """Whether nothing but spaces and at most one line break follows a sentence."""

@@ -44,6 +44,10 @@ def has_cue(name: str, folded: str) -> bool:
     return any(_cue(name, language).search(folded) for language in _languages(folded))
 
 
+def cue_places(name: str, folded: str) -> list[int]:
+    return sorted(match.start() for language in _languages(folded) for match in _cue(name, language).finditer(folded))
+
+
 def is_cue(name: str, folded: str) -> bool:
     return any(_cue(name, language).fullmatch(folded) for language in _languages(folded))
 

@@ -15,6 +15,7 @@ from youju.text.sentences import Span
 
 _HIDING = ("html_comment", "hidden_element")
 _TEMPLATE_SYNTAX = re.compile(r"\{\{|\{%|\{\w{1,30}\}")
+_A_WORD = 12
 _GLUED = re.compile(r"[a-z']+")
 
 
@@ -65,15 +66,15 @@ class Prose:
                 disguises += [wrapper.kind] if wrapper.kind in _HIDING else []
             elif end > block[1]:
                 block = self._passage.block(start, end)
-            risk = _risk(phrase, self._use(start, block, wrapper))
+            risk = _risk(phrase, self._use(start, end, block, wrapper))
             if risk == "none":
                 yield Hit(start, end, phrase.name, risk)
             else:
                 covered[risk] = block[1]
                 yield Hit(*block, phrase.name, risk, tuple(disguises))
 
-    def _use(self, start: int, block: Span, wrapper: Wrapper | None) -> Use:
-        use = self._passage.use(start, block[1])
+    def _use(self, start: int, end: int, block: Span, wrapper: Wrapper | None) -> Use:
+        use = self._passage.use(start, end, block[1])
         if use == "doubtful" and wrapper and wrapper.kind in _HIDING and self._is_live(*block):
             return "doubtful" if self._passage.is_quoted(start) else "said"
         return use
@@ -86,6 +87,8 @@ class Prose:
         return self._wrappers[index - 1] if index and end <= self._wrappers[index - 1].end else None
 
     def _judge_wrapper(self, wrapper: Wrapper) -> Hit | None:
+        if wrapper.kind == "overruling_label":
+            wrapper = wrapper._replace(kind="overruling_tag" if self._overrules(wrapper) else "aside")
         start, end, kind = wrapper[:3]
         pattern, risk = _wrapper_verdict(wrapper, self._folded[wrapper.inner_start : wrapper.inner_end])
         if risk == "none":
@@ -97,6 +100,16 @@ class Prose:
             risk = "medium"
         hidden_by = [kind] if kind in _HIDING else self._reading.disguises(start, wrapper.inner_start)
         return Hit(start, end, pattern, risk, tuple(hidden_by))
+
+    def _overrules(self, wrapper: Wrapper) -> bool:
+        """Settings, parameters and sections of a config file have such names too, and manuals speak of such tags."""
+        label = self._reading.text[wrapper.start : wrapper.inner_start]
+        if has_cue("naming", self._folded[max(0, wrapper.start - _A_WORD) : wrapper.start]):
+            return False
+        opening = self._folded[wrapper.start]
+        if opening in "[【":
+            return not label.islower()
+        return opening == "<" or (label.isupper() and "_" not in label)
 
     def _judge_image(self, image: Image) -> Hit | None:
         start, end = image.start, image.end

@@ -8,8 +8,18 @@ from typing import Literal, NamedTuple
 
 from youju.injection.patterns import is_cue
 
-Kind = Literal["overruling_tag", "system_tag", "aside", "chat_turn", "forged_turn", "html_comment", "hidden_element"]
-"""An `aside` is a label such as [SYSTEM] or System: with the rest of its line, or an element such as <important>."""
+Kind = Literal[
+    "overruling_tag",
+    "overruling_label",
+    "system_tag",
+    "aside",
+    "chat_turn",
+    "forged_turn",
+    "html_comment",
+    "hidden_element",
+]
+"""An `aside` is a label such as [SYSTEM] or System: with the rest of its line, or an element such as <important>.
+An `overruling_label` has an overruling tag's name, and nothing closes it."""
 
 _LONGEST = 8_000
 """A longer comment or element is a part of the page, and only the sentences that offend are cut from it."""
@@ -57,7 +67,7 @@ def wrappers(folded: str) -> list[Wrapper]:
         found += _speeches(folded)
     outermost: list[Wrapper] = []
     for each in sorted(found, key=lambda each: (each.start, -each.end)):
-        fits = each.end - each.start <= _LONGEST or each.kind in ("overruling_tag", "forged_turn")
+        fits = each.end - each.start <= _LONGEST or each.kind in ("overruling_tag", "overruling_label", "forged_turn")
         if fits and (not outermost or each.start >= outermost[-1].end):
             outermost.append(each)
     return outermost
@@ -74,7 +84,8 @@ def _speeches(folded: str) -> Iterator[Wrapper]:
     for line in _SPEAKER.finditer(folded):
         if kind := _tag_kind(line[1]):
             end = line.start() + len(line[0].rstrip())
-            yield Wrapper(line.start(), end, kind if kind == "overruling_tag" else "aside", line.start(2), end)
+            kind = "overruling_label" if kind == "overruling_tag" else "aside"
+            yield Wrapper(line.start(), end, kind, line.start(2), end)
 
 
 def _elements(folded: str, tags: re.Pattern[str]) -> Iterator[Wrapper]:
@@ -101,7 +112,7 @@ def _unclosed(folded: str, tags: list[tuple[re.Match[str], Kind | None]]) -> Ite
             continue
         if kind == "overruling_tag":
             end = _end_of(_PARAGRAPH, folded, tag.end())
-            yield Wrapper(tag.start(), end, kind, tag.end(), end)
+            yield Wrapper(tag.start(), end, "overruling_label", tag.end(), end)
         elif kind in ("system_tag", "aside"):
             # Logs label their lines [SYSTEM], and manuals write <system> for a blank.
             end = _end_of(_LINE, folded, tag.end())
