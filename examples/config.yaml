@@ -3,3 +3,4 @@ knowledge_sources:
   - name: qinglan
     type: local_directory
     path: knowledge   # a relative path starts at the folder of this file
+tool_audit: {rules_file: rules.yaml}

@@ -49,6 +49,14 @@ def judge_is_downloaded():
     Judges(ModelsConfig()).prepare()
 
 
+@pytest.fixture(scope="session")
+def encoder_is_downloaded():
+    from youju.config import DEFAULT_SCANNER, Config
+    from youju.models.embedding import open_embedder
+
+    open_embedder(DEFAULT_SCANNER, Config()).embed(["Ready."])
+
+
 @pytest.fixture
 def config_dir(tmp_path, monkeypatch):
     """An empty config dir, which is also the default one."""

@@ -9,6 +9,7 @@ from youju.cli.clients import CLIENTS
 from youju.cli.progress import Bars
 from youju.config import Config
 from youju.config.loading import load_config
+from youju.config.policy import PolicyConfig
 
 
 def entry_in(output):
@@ -29,7 +30,8 @@ def test_every_commented_setting_is_a_real_one(youju, config_dir, monkeypatch):
     monkeypatch.setenv("LLM_API_KEY", "key")
     config = load_config(config_dir)
     assert (config.knowledge_sources[0].name, config.llm.api_key) == ("docs", "key")
-    assert config.model_copy(update={"knowledge_sources": (), "llm": None}) == Config()
+    assert [rule.name for rule in config.tool_audit.whitelist] == ["execute_sql", "get_*"]
+    assert config.model_copy(update={"knowledge_sources": (), "llm": None, "tool_audit": PolicyConfig()}) == Config()
 
 
 @pytest.mark.parametrize("name", ["docs", "我的 文档", "it's #1 {a}", "2024"])
@@ -79,12 +81,12 @@ def test_index_tells_a_wrong_name_from_a_missing_folder(youju, manual):
     assert str(manual) in outcome.err
 
 
-@pytest.mark.usefixtures("manual", "judge_is_downloaded")
+@pytest.mark.usefixtures("manual", "judge_is_downloaded", "encoder_is_downloaded")
 def test_doctor_finds_nothing_wrong_with_a_sound_setup(youju):
     outcome = youju("doctor")
     assert outcome.status == 0
     assert [line.split(": ")[:2] for line in outcome.out.splitlines()] == [
-        ["ok", subject] for subject in ("config", "state", "sources", "judge", "english_judge")
+        ["ok", subject] for subject in ("config", "state", "sources", "judge", "english_judge", "scanner")
     ]
 
 
@@ -101,13 +103,21 @@ def test_doctor_names_every_broken_part(youju, config_dir):
         deaf.bind(("127.0.0.1", 0))
         config = {
             "knowledge_sources": [{"name": "docs", "path": "gone"}],
-            "models": {"judge": "./gone"},
+            "models": {"judge": "./gone", "scanner": "./gone"},
             "llm": {"base_url": f"http://127.0.0.1:{deaf.getsockname()[1]}/v1", "model": "any", "timeout": 2},
         }
         (config_dir / "config.yaml").write_text(json.dumps(config), encoding="utf-8")
         outcome = youju("doctor")
     assert outcome.status == 1
-    assert re.findall(r"^error: (\w+)", outcome.out, re.MULTILINE) == ["state", "sources", "judge", "llm"]
+    assert re.findall(r"^error: (\w+)", outcome.out, re.MULTILINE) == ["state", "sources", "judge", "scanner", "llm"]
+
+
+def test_doctor_shows_the_policy_and_downloads_no_encoder(youju, config_dir):
+    config = "models: {judge: ./gone, scanner: nobody/nothing}\ntool_audit: {whitelist: [{name: a}, {name: b}]}"
+    (config_dir / "config.yaml").write_text(config, encoding="utf-8")
+    outcome = youju("doctor")
+    assert "ok: policy: only these tools may run: a, b\n" in outcome.out
+    assert "warning: scanner: nobody/nothing is downloaded when" in outcome.out
 
 
 def test_a_wrong_log_level_lists_the_right_ones(youju, monkeypatch):

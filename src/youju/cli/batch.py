@@ -2,6 +2,7 @@
 
 import json
 import logging
+from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from difflib import get_close_matches
@@ -19,15 +20,17 @@ logger = logging.getLogger(__name__)
 
 Row = TypeVar("Row", bound=BaseModel)
 Answer = Callable[[Row], tuple[BaseModel, Status]]
+_BuildObject = Callable[[list[tuple[str, Any]]], dict[str, Any]]
 
 
-def run_batch(file: str, shape: type[Row], answer: Answer[Row], bars: Bars) -> Status:
-    rows = _split(read_text(file))
+def run_batch(file: str, shape: type[Row], answer: Answer[Row], bars: Bars, *, unique_keys: bool = False) -> Status:
+    build: _BuildObject = without_repeats if unique_keys else dict
+    rows = _split(read_text(file), build)
     if not rows:
         raise InputError(f"The batch is empty. Give one JSON object a line, with {_required(shape)}.")
     statuses = []
     for done, (place, text) in enumerate(rows, 1):
-        line, status = _answer_row(place, text, shape, answer)
+        line, status = _answer_row(place, text, shape, answer, build)
         with bars.aside():
             terminal.print_json(line)
         statuses.append(status)
@@ -38,19 +41,30 @@ def run_batch(file: str, shape: type[Row], answer: Answer[Row], bars: Bars) -> S
     return gravest(statuses)
 
 
-def _split(text: str) -> list[tuple[str, str]]:
+def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Parsers disagree on which of two values counts, so the one checked might not be the one used."""
+    for name, count in Counter(name for name, _ in pairs).items():
+        if count > 1:
+            raise InputError(f"`{name}` is given twice. Keep one.")
+    return dict(pairs)
+
+
+def _split(text: str, build: _BuildObject) -> list[tuple[str, str]]:
     """Each row's place and JSON. A file that is one JSON array or object, however indented, is read as such."""
     with suppress(ValueError, RecursionError):
-        whole = json.loads(text)
-        items = whole if isinstance(whole, list) else [whole]
+        if not isinstance(json.loads(text), list):
+            return [("row 1", text)]
+        items = json.loads(text, object_pairs_hook=build)
         return [(f"row {number}", json.dumps(item)) for number, item in enumerate(items, 1)]
     return [(f"line {number}", line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
 
 
-def _answer_row(place: str, text: str, shape: type[Row], answer: Answer[Row]) -> tuple[dict[str, Any], Status]:
+def _answer_row(
+    place: str, text: str, shape: type[Row], answer: Answer[Row], build: _BuildObject
+) -> tuple[dict[str, Any], Status]:
     row: dict[str, Any] = {}
     try:
-        row = _parse(text)
+        row = _parse(text, build)
         report, status = answer(_validate(row, shape))
     except YoujuError as error:
         status = Status.BAD_INPUT if isinstance(error, InputError) else Status.UNCHECKED
@@ -64,9 +78,9 @@ def _answer_row(place: str, text: str, shape: type[Row], answer: Answer[Row]) ->
     return {"id": row.get("id"), **report.model_dump(mode="json")}, status
 
 
-def _parse(text: str) -> dict[str, Any]:
+def _parse(text: str, build: _BuildObject) -> dict[str, Any]:
     try:
-        row = json.loads(text, parse_constant=_refuse_constant)
+        row = json.loads(text, object_pairs_hook=build, parse_constant=_refuse_constant)
     except RecursionError:
         raise InputError("This row is nested too deeply to read. Flatten it.") from None
     except ValueError as error:

@@ -11,12 +11,15 @@ import yaml
 from youju.errors import ConfigError
 
 Location = tuple[str | int, ...]
+_Entries = dict[str, tuple[int, yaml.Node]]
+"""A mapping's values by key, each with the line of its key."""
 
 MAX_DEPTH = 32
 MAX_VALUES = 100_000
 
 _VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)\}")
 _CONTROL = re.compile(r"[\x00-\x1f\x85\u2028\u2029]")
+_JSON_SCALAR = re.compile(r"true|false|-?(?:0|[1-9][0-9]{0,99})(?:\.[0-9]+)?(?:e[-+]?[0-9]+)?", re.IGNORECASE)
 _BACKSLASH_HELP = (
     "between double quotes a backslash starts an escape. Write a Windows path in single quotes ('C:\\docs') "
     "or with forward slashes (C:/docs)."
@@ -26,10 +29,13 @@ _BACKSLASH_HELP = (
 class Document:
     """A settings file. Scalars stay text, for the schema to interpret: `name: no` and `name: 3.10` keep their words."""
 
-    def __init__(self, path: Path, text: str) -> None:
+    def __init__(self, path: Path, text: str, base: Path | None = None) -> None:
         self.path = path
+        self.base = base or path.parent
+        """Where its relative paths start."""
         self._lines: dict[Location, int] = {}
         self._nodes: dict[Location, yaml.Node] = {}
+        self._entries: dict[yaml.Node, _Entries] = {}
         root = self._compose(text)
         self.values = None if root is None else self._read(root, ())
 
@@ -44,8 +50,15 @@ class Document:
         return location in self._lines
 
     def typed(self, location: Location) -> Any:
-        """A value as YAML itself reads it, with its numbers, booleans and nulls."""
-        return yaml.SafeLoader("").construct_document(self._nodes[location])
+        """A value with JSON's numbers, booleans and nulls. `no`, `010` and `2024-01-01` stay text, as in JSON."""
+        node = self._nodes[location]
+        if isinstance(node, yaml.MappingNode):
+            return {key: self.typed((*location, key)) for key in self._entries[node]}
+        if isinstance(node, yaml.SequenceNode):
+            return [self.typed((*location, index)) for index in range(len(node.value))]
+        text = self._read(node, location)
+        is_plain = isinstance(node, yaml.ScalarNode) and node.style is None
+        return json.loads(text.lower()) if is_plain and text and _JSON_SCALAR.fullmatch(text) else text
 
     def blanks(self, under: Location) -> list[Location]:
         """The keys that are written with nothing after them."""
@@ -77,27 +90,46 @@ class Document:
             return self._read_mapping(node, location)
         if isinstance(node, yaml.SequenceNode):
             return [self._read(item, (*location, index)) for index, item in enumerate(node.value)]
-        return None if node.tag.endswith(":null") else self._read_text(node.value, location)
+        return None if node.tag.endswith(":null") else self._read_text(node, location)
 
     def _read_mapping(self, node: yaml.MappingNode, location: Location) -> dict[str, Any]:
-        own: dict[str, yaml.Node] = {}
-        for key_node, value_node in node.value:
-            key, line = str(key_node.value), key_node.start_mark.line + 1
-            if not isinstance(key_node, yaml.ScalarNode):
-                raise ConfigError(f"{self.path}:{line}: a key must be a plain word. Put this value in quotes.")
-            if key in own:
-                first = self._lines[(*location, key)]
-                raise ConfigError(f"{self.path}:{line}: `{key}` is already set on line {first}. Keep one of the two.")
-            own[key] = value_node
+        values = {}
+        for key, (line, value_node) in self._merged(node, location, depth=0).items():
             self._lines[(*location, key)] = line
-        values = {key: self._read(value, (*location, key)) for key, value in own.items()}
-        if isinstance(values.get("<<"), dict):
-            values = values.pop("<<") | values
+            values[key] = self._read(value_node, (*location, key))
         # A key with nothing under it, as when its entries are commented out, is as good as absent.
         return {key: value for key, value in values.items() if value is not None}
 
-    def _read_text(self, text: str, location: Location) -> str:
-        if _CONTROL.search(text.rstrip("\n")):
+    def _merged(self, node: yaml.Node, location: Location, depth: int) -> _Entries:
+        """A mapping's own entries, over those that its `<<` brings in."""
+        if node in self._entries:
+            return self._entries[node]
+        if not isinstance(node, yaml.MappingNode) or depth > MAX_DEPTH:
+            raise self.error(location, "`<<` takes the alias of another group of keys, as in `<<: *name`.")
+        entries = self._own_entries(node)
+        if "<<" in entries:
+            _, base = entries.pop("<<")
+            for other in base.value if isinstance(base, yaml.SequenceNode) else [base]:
+                entries = self._merged(other, location, depth + 1) | entries
+        self._entries[node] = entries
+        return entries
+
+    def _own_entries(self, node: yaml.MappingNode) -> _Entries:
+        own: _Entries = {}
+        for key_node, value_node in node.value:
+            line = key_node.start_mark.line + 1
+            if not isinstance(key_node, yaml.ScalarNode):
+                raise ConfigError(f"{self.path}:{line}: a key must be a plain word. Put this value in quotes.")
+            if (key := key_node.value) in own:
+                first, _ = own[key]
+                raise ConfigError(f"{self.path}:{line}: `{key}` is already set on line {first}. Keep one of the two.")
+            own[key] = line, value_node
+        return own
+
+    def _read_text(self, node: yaml.Node, location: Location) -> str:
+        text: str = node.value
+        is_block = isinstance(node, yaml.ScalarNode) and node.style in ("|", ">")
+        if not is_block and _CONTROL.search(text.rstrip("\n")):
             raise self.error(location, f"this value holds a control character: {_BACKSLASH_HELP}")
         for name in _VARIABLE.findall(text):
             if name not in os.environ:
@@ -119,6 +151,8 @@ def _explain(error: yaml.MarkedYAMLError, text: str) -> str:
     problem = error.problem or "it cannot be parsed"
     if "escape" in problem:
         return _BACKSLASH_HELP
+    if "alias" in problem or "alias" in (error.context or ""):
+        return f"a value that starts with * is read as an alias ({problem}). Put it in quotes, or define its anchor."
     if "'\\t'" in problem:
         return "YAML does not allow tabs here. Indent with spaces."
     if re.search(r"^[ -]*\w+：", text, re.MULTILINE | re.ASCII):

@@ -17,7 +17,7 @@ StrPath = str | os.PathLike[str]
 Schema = TypeVar("Schema", bound=BaseModel)
 
 
-def read_document(path: Path, *, missing_ok: bool = False) -> Document:
+def read_document(path: Path, *, base: Path | None = None, missing_ok: bool = False) -> Document:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise ConfigError(f"{path} is larger than {MAX_BYTES:,} bytes. Check that it is the right file.")
@@ -30,7 +30,7 @@ def read_document(path: Path, *, missing_ok: bool = False) -> Document:
         text = decode(content)
     except InputError as error:
         raise ConfigError(f"Cannot read {path}: {error}.") from None
-    return Document(path, text)
+    return Document(path, text, base)
 
 
 def validated(schema: type[Schema], document: Document) -> Schema:
@@ -55,7 +55,7 @@ def configured_at(path: Path, document: Document, location: Location) -> Path:
     if PureWindowsPath(path).is_absolute() and not path.is_absolute():
         message = f"{path} is a Windows path, and this system is not Windows. Give the path as seen here."
         raise document.error(location, message)
-    return configured(path, document.path.parent)
+    return configured(path, document.base)
 
 
 def configured(path: StrPath, base: Path) -> Path:

@@ -7,7 +7,7 @@ from pathlib import Path
 from youju.config import Config, ModelsConfig, SourceConfig
 from youju.config.document import Document, Location
 from youju.config.files import StrPath, absolute, configured, configured_at, read_document, validated
-from youju.config.policy_loading import settled_policy
+from youju.config.policy_loading import FindMistakes, settled_policy
 from youju.errors import ConfigError, InputError
 
 CONFIG_NAME = "config.yaml"
@@ -21,7 +21,7 @@ def find_config_dir(given: StrPath | None = None) -> Path:
     return folder
 
 
-def load_config(config_dir: Path) -> Config:
+def load_config(config_dir: Path, find_mistakes: FindMistakes = lambda _: ()) -> Config:
     """The settings, with every path absolute. A missing or empty file gives the defaults."""
     path = config_dir / CONFIG_NAME
     if not os.path.lexists(path):
@@ -32,7 +32,7 @@ def load_config(config_dir: Path) -> Config:
     settled = {
         "knowledge_sources": _sources(config, document),
         "models": _models(config.models, document),
-        "tool_audit": settled_policy(config.tool_audit, document, ("tool_audit",)),
+        "tool_audit": settled_policy(config.tool_audit, document, ("tool_audit",), find_mistakes),
     }
     return config.model_copy(update=settled)
 
@@ -70,6 +70,9 @@ def _models(models: ModelsConfig, document: Document) -> ModelsConfig:
     is_null = document.has(("models", "english_judge")) and "english_judge" not in models.model_fields_set
     english_judge = None if is_null or models.english_judge is None else _model(models.english_judge, base)
     named = {"judge": _model(models.judge, base), "scanner": _model(models.scanner, base)}
+    # Without a slash, the name would be taken for a model of the llm endpoint.
+    if len(Path(named["scanner"]).parts) < 2:
+        raise document.error(("models", "scanner"), f"there is no folder `{models.scanner}`. Check the path.")
     return models.model_copy(update={**named, "english_judge": english_judge})
 
 

@@ -1,13 +1,16 @@
 """Finds the mistakes in a policy that its schema cannot, each of which would allow more or less than was meant."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any
 
 from youju.config.document import Document, Location
 from youju.config.files import configured_at, read_document, validated
 from youju.config.policy import ParamRule, PolicyConfig, ToolRule
 from youju.config.section import Section
+
+FindMistakes = Callable[[ParamRule], Iterable[tuple[Location, str]]]
+"""What only the parser of a rule's kind can tell: each mistake's place within the rule, and a message."""
 
 
 class _WrappedPolicy(Section):
@@ -16,16 +19,18 @@ class _WrappedPolicy(Section):
     tool_audit: PolicyConfig
 
 
-def settled_policy(policy: PolicyConfig, document: Document, location: Location) -> PolicyConfig:
+def settled_policy(
+    policy: PolicyConfig, document: Document, location: Location, find_mistakes: FindMistakes
+) -> PolicyConfig:
     """The policy with its rules file read, its paths absolute and its schemas typed."""
-    for blank in document.blanks(location):
-        if "schema" not in blank[:-1]:
-            advice = "Fill it in or remove it; write [] for an empty list, or {} for the defaults."
-            raise document.error(blank, f"`{blank[-1]}` has nothing after it. {advice}")
+    _refuse_blanks(document, location)
     if policy.rules_file is not None:
         if policy.model_fields_set != {"rules_file"}:
             raise document.error(location, "the policy is both here and in `rules_file`. Keep it in one place.")
-        return _from_file(configured_at(policy.rules_file, document, (*location, "rules_file")))
+        path = configured_at(policy.rules_file, document, (*location, "rules_file"))
+        if not os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises when a parent may not be read
+            raise document.error((*location, "rules_file"), f"there is no file {path}. Check the path.")
+        return _from_file(read_document(path, base=document.base), find_mistakes)
     if policy.whitelist is None:
         return policy
     rules: list[ToolRule] = []
@@ -34,19 +39,28 @@ def settled_policy(policy: PolicyConfig, document: Document, location: Location)
         if earlier := next((other for other in rules if other.matches(rule.name)), None):
             advice = "The first entry that matches decides: merge the two, or move this one up."
             raise document.error(place, f"`{rule.name}` is already covered by `{earlier.name}`. {advice}")
+        for name, param in rule.params.items():
+            for within, message in find_mistakes(param):
+                raise document.error((*place, "params", name, *within), message)
         rules.append(_settled_rule(rule, document, place))
     return policy.model_copy(update={"whitelist": tuple(rules)})
 
 
-def _from_file(path: Path) -> PolicyConfig:
-    document = read_document(path)
+def _refuse_blanks(document: Document, location: Location) -> None:
+    for blank in document.blanks(location):
+        if blank[len(location) : -1][2:3] != ("schema",):  # within an entry's schema, null is a value
+            advice = "Fill it in or remove it; write [] for an empty list, or {} for the defaults."
+            raise document.error(blank, f"`{blank[-1]}` has nothing after it. {advice}")
+
+
+def _from_file(document: Document, find_mistakes: FindMistakes) -> PolicyConfig:
     location: Location = ("tool_audit",) if document.has(("tool_audit",)) else ()
     policy = validated(_WrappedPolicy, document).tool_audit if location else validated(PolicyConfig, document)
     if policy.rules_file is not None:
         raise document.error((*location, "rules_file"), "a rules file cannot name another. Put the rules here.")
     if policy.whitelist is None:
         raise document.error(location, "this file has no `whitelist`, so it would allow everything. Add the rules.")
-    return settled_policy(policy, document, location)
+    return settled_policy(policy, document, location, find_mistakes)
 
 
 def _settled_rule(rule: ToolRule, document: Document, place: Location) -> ToolRule:
@@ -58,8 +72,11 @@ def _settled_rule(rule: ToolRule, document: Document, place: Location) -> ToolRu
             message = f"`{name}` is not in allowed_params, so no call can have it. Check its spelling, or add it there."
             raise document.error((*place, *location), message)
     params = {name: _settled_param(param, document, (*place, "params", name)) for name, param in rule.params.items()}
-    schema = None if rule.input_schema is None else _schema(document, (*place, "schema"))
-    return rule.model_copy(update={"params": params, "input_schema": schema})
+    if rule.input_schema is None:
+        return rule.model_copy(update={"params": params})
+    from youju.config.schemas import read_schema
+
+    return rule.model_copy(update={"params": params, "input_schema": read_schema(document, (*place, "schema"))})
 
 
 def _settled_param(param: ParamRule, document: Document, place: Location) -> ParamRule:
@@ -77,26 +94,3 @@ def _settled_param(param: ParamRule, document: Document, place: Location) -> Par
         roots = folders(param.shell.write_roots, "shell", "write_roots")
         settled["shell"] = param.shell.model_copy(update={"write_roots": roots})
     return param.model_copy(update=settled)
-
-
-def _schema(document: Document, place: Location) -> dict[str, Any]:
-    from jsonschema import Draft202012Validator, SchemaError
-    from jsonschema.validators import validator_for
-
-    schema: dict[str, Any] = document.typed(place)
-    try:
-        validator_for(schema, default=Draft202012Validator).check_schema(schema)
-    except SchemaError as error:
-        raise document.error((*place, *error.absolute_path), f"this is not a JSON Schema: {error.message}.") from None
-    for location, reference in _references(schema, place):
-        if not reference.startswith("#"):
-            raise document.error(location, f"{reference} is never fetched. Copy that schema in here, under $defs.")
-    return schema
-
-
-def _references(value: object, place: Location) -> Iterator[tuple[Location, str]]:
-    children = value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ()
-    for key, inner in children:
-        if key == "$ref" and isinstance(inner, str):
-            yield (*place, key), inner
-        yield from _references(inner, (*place, key))

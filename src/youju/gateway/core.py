@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from youju.config.files import StrPath
@@ -14,9 +14,11 @@ from youju.models.download import DownloadListener
 from youju.models.judges import Judges
 from youju.models.llm import Llm
 from youju.policy.audit import Policy
+from youju.policy.mistakes import find_mistakes
 from youju.store.cache import ResultCache
 
 if TYPE_CHECKING:
+    from youju.gateway.encoder import ScannerEncoder
     from youju.gateway.facts import Facts
     from youju.gateway.knowledge import Knowledge
     from youju.injection.scanner import Scanner
@@ -43,7 +45,7 @@ class Gateway:
     ) -> None:
         self.config_dir = find_config_dir(config_dir)
         self.state_dir = self.config_dir / "state"
-        self.config = config = load_config(self.config_dir)
+        self.config = config = load_config(self.config_dir, find_mistakes)
         paths = [paths] if isinstance(paths, str | os.PathLike) else paths
         self._sources = config.knowledge_sources if paths is None else sources_at(paths)
         self._patience, self._on_download, self._on_progress = patience, on_download, on_progress
@@ -53,6 +55,7 @@ class Gateway:
         self.policy = Policy(config.tool_audit)
         self._wiring = threading.Lock()
         self._knowledge: Knowledge | None = None
+        self._encoder: ScannerEncoder | None = None
 
     # Each part is imported when first used, so that a verb pays only for what it needs.
 
@@ -87,7 +90,17 @@ class Gateway:
     def scanner(self) -> "Scanner":
         from youju.injection.scanner import Scanner
 
-        return Scanner(cache(lambda: self._open_embedder(self.config.models.scanner)), self.llm)
+        return Scanner(lambda: self.scanner_encoder, self.llm)
+
+    @property
+    def scanner_encoder(self) -> "ScannerEncoder":
+        from youju.gateway.encoder import ScannerEncoder
+
+        with self._wiring:
+            if self._encoder is None:
+                name = self.config.models.scanner
+                self._encoder = ScannerEncoder(name, self._open_embedder(name))
+            return self._encoder
 
     def _open_embedder(self, name: str) -> "Embedder":
         from youju.models.embedding import open_embedder
@@ -102,9 +115,15 @@ class Gateway:
             )
 
     def warm_up(self) -> None:
-        """Starts indexing and loading the judges, and returns. A failure shows in the first check that meets it."""
+        """Starts indexing and loading the models, and returns. A failure shows in the first check that meets it."""
         in_background(self.knowledge.describe)
         in_background(self.judges.prepare)
+        in_background(self._warm_scanner)
+
+    def _warm_scanner(self) -> None:
+        # A user who never scans is spared the download.
+        if not self.scanner_encoder.needs_download():
+            self.scanner_encoder.try_out()
 
     def close(self) -> None:
         if self._knowledge:

@@ -8,8 +8,10 @@ from typing import Literal
 from pydantic import BaseModel
 
 from youju.config.loading import CONFIG_NAME
+from youju.config.policy import PolicyConfig
 from youju.errors import YoujuError
 from youju.gateway.core import Gateway
+from youju.gateway.encoder import ScannerEncoder
 from youju.models.entailment import Entailment
 from youju.sources.status import SourceStatus
 
@@ -27,12 +29,14 @@ class _Ready(BaseModel):
 
 
 def examine(gateway: Gateway) -> Iterator[Observation]:
-    """Indexes what has changed and asks the LLM one small question, but does not download the judges."""
+    """Indexes what has changed and asks the LLM one small question, but downloads no model."""
     path = gateway.config_dir / CONFIG_NAME
     yield Observation("ok", "config", str(path) if path.exists() else f"there is no {path}, so the defaults apply")
     yield _state(gateway)
     yield from _sources(gateway)
+    yield from _policy(gateway.config.tool_audit)
     yield from (_judge(setting, judge) for setting, judge in gateway.judges.by_setting.items())
+    yield _scanner(gateway.scanner_encoder)
     yield from _llm(gateway)
 
 
@@ -70,6 +74,25 @@ def _sources(gateway: Gateway) -> Iterator[Observation]:
         yield Observation("ok", "sources", f"{status.name}: {contents(status)}")
         yield from (Observation("warning", "sources", warning) for warning in source.warnings())
     yield from (Observation("warning", "sources", warning) for warning in listed.warnings)
+
+
+def _policy(policy: PolicyConfig) -> Iterator[Observation]:
+    if policy.whitelist is not None:
+        names = ", ".join(rule.name for rule in policy.whitelist)
+        yield Observation("ok", "policy", f"only these tools may run: {names}" if names else "no tool may run")
+
+
+def _scanner(encoder: ScannerEncoder) -> Observation:
+    try:
+        if encoder.needs_download():
+            advice = "Scan a page with `youju scan` before connecting a client."
+            return Observation(
+                "warning", "scanner", f"{encoder.name} is downloaded when a scan first needs it. {advice}"
+            )
+        encoder.try_out()
+    except YoujuError as error:
+        return Observation("error", "scanner", str(error))
+    return Observation("ok", "scanner", encoder.identity)
 
 
 def _judge(setting: str, judge: Entailment) -> Observation:

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
 from typing import Any
 
+from pydantic_core import to_jsonable_python
+
 from youju.config.policy import PolicyConfig, ToolRule
 from youju.errors import InputError
 from youju.policy.arguments import argument_objections
@@ -29,6 +31,8 @@ class Policy:
             raise InputError("The tool's name is missing. Give the name of the tool that is about to be called.")
         if not isinstance(params, Mapping | None):
             raise InputError(f"The arguments must be an object of names and values, not {type(params).__name__}.")
+        if not isinstance(schema, Mapping | None):
+            raise InputError(f"The schema must be a JSON Schema object, not {type(schema).__name__}. Parse it first.")
         rule, gravest = self.rule_for(tool), None
         for objection in self._objections(tool, rule, dict(params or {}), schema):
             if objection.decision == "block":
@@ -49,6 +53,15 @@ class Policy:
     ) -> Iterator[Objection]:
         if rule is None and self.config.whitelist is not None:
             yield _unlisted(tool, [entry.name for entry in self.config.whitelist])
+        if not (rule or schema):
+            return
+        try:
+            # The rules read JSON's types, and would pass over a query in a Python caller's tuple, bytes or model.
+            params = to_jsonable_python(params, fallback=_as_dict)
+        except (TypeError, ValueError):
+            reason = "the arguments are nested too deeply, or hold a value that JSON cannot"
+            yield Objection("not_json", reason, "Give them as plain text, numbers, lists and objects.")
+            return
         if rule:
             yield from argument_objections(params, rule)
             if rule.input_schema is not None:
@@ -58,6 +71,12 @@ class Policy:
         if rule and rule.approval:
             advice = "Ask the user to approve this exact call."
             yield Objection("approval", f"{tool} needs a person's approval", advice, "escalate")
+
+
+def _as_dict(value: object) -> dict[Any, Any]:
+    if not isinstance(value, Mapping):
+        raise TypeError(type(value))
+    return dict(value)
 
 
 def _unlisted(tool: str, names: list[str]) -> Objection:

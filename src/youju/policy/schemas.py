@@ -1,11 +1,13 @@
 """Arguments against a JSON Schema. A reference to another document is never fetched."""
 
+import math
 import re
 from collections.abc import Iterator, Mapping
 from textwrap import shorten
 from typing import TYPE_CHECKING, Any
 
 from youju.policy.objection import Objection
+from youju.text.json_values import leaves
 from youju.text.tool_schemas import misfits, validator_for
 
 if TYPE_CHECKING:
@@ -20,6 +22,10 @@ def against_policy_schema(params: dict[str, Any], schema: Mapping[str, Any]) -> 
     from referencing import Registry
     from referencing.exceptions import Unresolvable
 
+    for path, leaf in leaves(params):
+        if isinstance(leaf, float) and not math.isfinite(leaf):  # NaN is within every minimum and maximum
+            param = ".".join(map(str, path))
+            yield Objection("schema", f"{param}: {leaf} is not a JSON number", _MEND, param=param)
     validator = validators.validator_for(schema, default=Draft202012Validator)(schema, registry=Registry())
     try:
         yield from map(_objection, validator.iter_errors(params))

@@ -1,21 +1,22 @@
 """youju audit: whether the policy allows a tool call."""
 
 import json
-from collections import Counter
 from typing import Annotated, Any
 
 from pydantic import BaseModel
 from typer import Argument, Option
 
 from youju.cli import terminal
-from youju.cli.batch import run_batch
+from youju.cli.batch import run_batch, without_repeats
 from youju.cli.inputs import STDIN, read_text
 from youju.cli.options import AsJson, Batch, ConfigDir, ExitZero
 from youju.cli.session import open_gateway
 from youju.cli.status import Status, finish
 from youju.errors import InputError
 from youju.events import Tools
+from youju.gateway.arguments import require_text
 from youju.policy.report import AuditReport
+from youju.text.tool_schemas import listed_name
 
 _COLOURS = {"allow": "green", "block": "red", "escalate": "yellow"}
 _EXAMPLE = """youju audit execute_sql '{"query": "SELECT 1"}'"""
@@ -45,12 +46,17 @@ def audit(
 
         def answer(row: _Row) -> tuple[AuditReport, Status]:
             params = _parse(row.params) if isinstance(row.params, str) else row.params
-            report = gateway.policy.audit(row.tool_name, params, schemas.get(row.tool_name))
+            listed = listed_name(row.tool_name, schemas)
+            if tools and listed is None:
+                raise InputError(f"{tools} does not define {row.tool_name}. Check the name, or leave out --tools.")
+            report = gateway.policy.audit(row.tool_name, params, schemas[listed] if listed else None)
             return report, Status.CLEAN if report.allowed else Status.FINDINGS
 
         if batch is not None:
-            finish(run_batch(batch, _Row, answer, bars), exit_zero=exit_zero)
-        report, status = answer(_Row(tool_name=tool, params=read_text(STDIN) if params_json == STDIN else params_json))
+            finish(run_batch(batch, _Row, answer, bars, unique_keys=True), exit_zero=exit_zero)
+        written = read_text(STDIN) if params_json == STDIN else params_json
+        require_text(f"{tool} {written}", "The call")
+        report, status = answer(_Row(tool_name=tool, params=written))
     if as_json:
         terminal.print_json(report.model_dump(mode="json"), indent=2)
     else:
@@ -69,17 +75,9 @@ def _read_tools(file: str) -> Tools:
 
 def _parse(text: str) -> Any:
     try:
-        return json.loads(text, object_pairs_hook=_without_repeats, strict=False)
+        return json.loads(text, object_pairs_hook=without_repeats, strict=False)
     except RecursionError:
         raise InputError("The arguments are nested too deeply to read. Flatten them.") from None
     except ValueError as error:
         advice = f"Quote them as in {_EXAMPLE}, or pass - and pipe them in."
         raise InputError(f"The arguments are not JSON ({error}). {advice}") from None
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """Parsers disagree on which of two values counts, so the one checked might not be the one run."""
-    for name, count in Counter(name for name, _ in pairs).items():
-        if count > 1:
-            raise InputError(f"The arguments give `{name}` twice. Keep one.")
-    return dict(pairs)
