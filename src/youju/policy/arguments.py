@@ -58,6 +58,7 @@ def _queries(params: dict[str, Any], rule: ToolRule) -> Iterator[tuple[str, str]
 
 def _as_query(name: str, text: str, rule: ToolRule) -> Iterator[Objection | None]:
     from youju.policy.sql import check_plain_query, find_keyword
+    from youju.policy.sql.keywords import keyword_objection
 
     if rule.max_query_length and len(text) > rule.max_query_length:
         reason = f"{name} has {len(text):,} characters, and the limit is {rule.max_query_length:,}"
@@ -66,8 +67,7 @@ def _as_query(name: str, text: str, rule: ToolRule) -> Iterator[Objection | None
     if sql is None:
         yield check_plain_query(text, rule.forbidden_keywords, name)
     elif keyword := find_keyword(text, rule.forbidden_keywords, sql.dialect):
-        advice = f"Do the task without {keyword}, or ask the user to do it."
-        yield Objection("forbidden_keywords", f"{name} contains forbidden keyword: {keyword}", advice)
+        yield keyword_objection(name, keyword)
 
 
 def _parsed(name: str, value: Any, rule: ParamRule) -> Iterator[Objection | None]:

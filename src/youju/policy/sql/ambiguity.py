@@ -2,7 +2,6 @@
 
 import re
 
-from youju.policy.sql.functions import check_calls
 from youju.policy.sql.reading import QUOTED, Reading
 from youju.policy.sql.refusals import ambiguous, shown
 from youju.policy.sql.vocabulary import words
@@ -28,6 +27,8 @@ def check_reading(reading: Reading) -> None:
     text, family = reading.text, reading.server.family
     if "\0" in text:
         raise ambiguous("it holds a NUL character")
+    if "UESCAPE" in reading.words:
+        raise ambiguous("UESCAPE changes how a name is spelt")
     pieces: list[str] = []
     end = 0
     for index, (token, word) in enumerate(zip(reading.tokens, reading.words, strict=True)):
@@ -122,26 +123,22 @@ def exposed(parsed: Reading, other: Reading) -> list[int]:
     """The tokens that are code in `other` but lie in a string or comment of `parsed`."""
     known = {token.start for token, word in zip(parsed.tokens, parsed.words, strict=True) if word != QUOTED}
     known.update(token.end for token, word in zip(parsed.tokens, parsed.words, strict=True) if " " in word)
-    # A server rejects a statement with an open quote, but may have run those before it.
-    stop = (
-        len(other.tokens) if other.complete else max((i + 1 for i, w in enumerate(other.words) if w == ";"), default=0)
-    )
     return [
         index
-        for index, token in enumerate(other.tokens[:stop])
+        for index, token in enumerate(other.tokens[: other.runnable])
         if token.start not in known and token.end not in known and other.words[index] != QUOTED
     ]
 
 
-def check_other_reading(parsed: Reading, other: Reading, allowed_functions: frozenset[str]) -> None:
+def check_other_reading(parsed: Reading, other: Reading) -> None:
     """Refuses what another server would find in the strings and comments of the statement that was judged."""
     if other.complete:
         check_reading(other)
-    indexes = exposed(parsed, other)
-    for index in indexes:
+    if other.server.family == "tsql" and other.complete and "`" in other.words:
+        return  # T-SQL rejects the whole batch
+    for index in exposed(parsed, other):
         if _could_act(other, index):
             raise ambiguous(f"a {other.server.name} server may find {shown(other.words[index])} outside the quotes")
-    check_calls(other, None, allowed_functions, brackets=indexes)
 
 
 def _could_act(reading: Reading, index: int) -> bool:
@@ -152,4 +149,6 @@ def _could_act(reading: Reading, index: int) -> bool:
         return True
     if reading.server.family == "tsql" and word in words("tsql_statements", "tsql_lesser_statements"):
         return True
-    return before in {"", "(", ")", ";"} and word in words("writes", "others")
+    if before == ";":
+        return word != "-"  # `; --done` is no comment to MySQL, but no statement either
+    return before in {"", "(", ")"} and word in words("writes", "others")

@@ -1,5 +1,7 @@
 """Judges one statement against a `sql` rule."""
 
+from contextlib import suppress
+
 from sqlglot import exp
 
 from youju.config.policy import SqlRule
@@ -8,6 +10,7 @@ from youju.policy.sql.ambiguity import check_other_reading, check_reading
 from youju.policy.sql.dialects import canonical, dialect_names, is_dialect
 from youju.policy.sql.effects import Effects, check_into, effects
 from youju.policy.sql.every_row import check_every_row
+from youju.policy.sql.functions import check_calls
 from youju.policy.sql.parsing import parse_first
 from youju.policy.sql.reading import Reading, readings
 from youju.policy.sql.refusals import RefusedError, UnparsedError, shown, too_large
@@ -57,6 +60,12 @@ def inspect(
     check_reading(parsed)
     found = effects(parsed, tree, dialect, allowed_functions)
     for other in candidates:
-        if other is not parsed:
-            check_other_reading(parsed, other, allowed_functions)
+        if other is parsed:
+            continue
+        check_other_reading(parsed, other)
+        check_calls(other, dialect, allowed_functions, found.table_names)
+        if found.changes and other.words != parsed.words:
+            # Another server may take the WHERE for part of a comment.
+            with suppress(RefusedError):
+                found.changes += effects(*parse_first([other]), dialect, allowed_functions).changes
     return found

@@ -6,15 +6,15 @@ from dataclasses import dataclass, field
 from sqlglot import exp
 
 from youju.policy.sql import functions
+from youju.policy.sql.batches import check_batch
 from youju.policy.sql.parsing import DDL, UnsupportedError
 from youju.policy.sql.reading import QUOTED, Reading
-from youju.policy.sql.refusals import RefusedError, UnparsedError, shown, stacked
+from youju.policy.sql.refusals import RefusedError, UnparsedError, shown
 from youju.policy.sql.vocabulary import words
 
 _FILE_NAME = re.compile(r"[/\\]|\.(?:[ct]sv|(?:nd)?jsonl?|parquet|txt|xlsx|gz|zst|db|duckdb)$", re.IGNORECASE)
 # A condition, because ClickHouse names scalars in WITH.
 _IN_WITH = (exp.Query, exp.Values, exp.Pivot, exp.Condition, exp.Insert, exp.Update, exp.Delete, exp.Merge)
-_NUMBER_START = re.compile(r"[\d$£¥€¢]")
 
 
 @dataclass
@@ -23,6 +23,8 @@ class Effects:
     """Each action that the statement needs, with the SQL that asks for it."""
     changes: list[exp.Update | exp.Delete | exp.Merge] = field(default_factory=list)
     table_names: set[int] = field(default_factory=set)
+    aliases: set[int] = field(default_factory=set)
+    """Like `table_names`, as offsets in the text."""
 
 
 def is_read(tree: exp.Expr) -> bool:
@@ -33,7 +35,7 @@ def effects(reading: Reading, tree: exp.Expr, dialect: str | None, allowed_funct
     found = Effects()
     for node in tree.walk():
         if isinstance(node, exp.Identifier):
-            _note_name(node, reading, dialect, found)
+            _note_name(node, found)
         elif isinstance(node, exp.Column | exp.Dot):
             functions.check_attribute(node, dialect, allowed_functions)
         elif isinstance(node, (exp.Insert, exp.Update, exp.Delete, exp.Merge, *DDL)):
@@ -45,7 +47,7 @@ def effects(reading: Reading, tree: exp.Expr, dialect: str | None, allowed_funct
     check_into(reading)
     functions.check_calls(reading, dialect, allowed_functions, found.table_names)
     if dialect is None or reading.server.family == "tsql":
-        _check_glued_statement(reading)
+        check_batch(reading, found.aliases, reserved=dialect is not None, only_reads=is_read(tree))
     return found
 
 
@@ -82,34 +84,12 @@ def _note_insert(node: exp.Insert, found: Effects) -> None:
         found.actions.setdefault("update", "an INSERT that updates rows")
 
 
-def _note_name(node: exp.Identifier, reading: Reading, dialect: str | None, found: Effects) -> None:
-    parent = node.parent
+def _note_name(node: exp.Identifier, found: Effects) -> None:
+    parent, start = node.parent, node.meta.get("start", -1)
     if isinstance(parent, exp.TableAlias) or (isinstance(parent, exp.Table) and isinstance(parent.parent, exp.Schema)):
-        found.table_names.add(node.meta.get("start", -1))
-    if node.quoted:
-        return
-    # sqlglot takes the DELETE of `SELECT 1 DELETE FROM t` for an alias; T-SQL runs it.
-    word = node.name.upper()
-    if reading.server.family == "tsql" and dialect:
-        if word in words("tsql_statements", "tsql_lesser_statements") and not isinstance(parent, exp.Parameter):
-            _refuse_unless_introduced(node, reading)
-    elif dialect is None and word in words("tsql_statements") and isinstance(parent, exp.Alias | exp.TableAlias):
-        _refuse_unless_introduced(node, reading)
-
-
-def _refuse_unless_introduced(node: exp.Identifier, reading: Reading) -> None:
-    """After AS or a dot a reserved word is at worst a syntax error."""
-    if node.args.get("temporary") or node.args.get("global_"):
-        return
-    if reading.word_before(node.meta.get("start", -1)) not in {"AS", ".", "WITH"}:
-        raise stacked(node.name)
-
-
-def _check_glued_statement(reading: Reading) -> None:
-    """T-SQL ends a number where its digits end: `SELECT 0xAshutdown` is two statements."""
-    for word in reading.words:
-        if _NUMBER_START.match(word) and word.endswith(tuple(words("tsql_statements"))):
-            raise stacked(word)
+        found.table_names.add(start)
+    if isinstance(parent, exp.Alias | exp.TableAlias):
+        found.aliases.add(start)
 
 
 def _check_side_effect(node: exp.Expr, in_read: bool, dialect: str | None, allowed_functions: frozenset[str]) -> None:

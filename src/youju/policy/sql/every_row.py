@@ -15,11 +15,12 @@ def check_every_row(changes: Iterable[exp.Update | exp.Delete | exp.Merge]) -> O
     for change in changes:
         if isinstance(change, exp.Merge):
             condition = change.args.get("on")
-            if not condition or not _always(condition):
+            if not condition or not _always(_caseless(condition)):
                 continue
             cause = "a condition that every row meets"
         elif where := change.args.get("where"):
-            if not _always(where.this):
+            condition = _caseless(where.this)
+            if not _always(condition) and not _wipes_column(change, condition):
                 continue
             cause = "a WHERE that does not tell rows apart"
         else:
@@ -32,6 +33,26 @@ def check_every_row(changes: Iterable[exp.Update | exp.Delete | exp.Merge]) -> O
             "escalate",
         )
     return None
+
+
+def _caseless(condition: exp.Expr) -> exp.Expr:
+    condition = condition.copy()
+    for name in condition.find_all(exp.Identifier):
+        name.set("this", name.name.lower())
+        name.set("quoted", False)
+    return condition
+
+
+def _wipes_column(change: exp.Expr, condition: exp.Expr) -> bool:
+    """`SET a = NULL WHERE a IS NOT NULL` spares only the rows that it would not change."""
+    negated = isinstance(condition, exp.Not)
+    test = condition.this.unnest() if negated else condition
+    if not isinstance(test, exp.Is) or test.expression != exp.null() or negated == bool(test.args.get("negate")):
+        return False
+    return any(
+        isinstance(pair, exp.EQ) and pair.expression == exp.null() and pair.this.name.lower() == test.this.name
+        for pair in change.expressions
+    )
 
 
 def _always(condition: exp.Expr) -> bool:

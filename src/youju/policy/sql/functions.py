@@ -45,17 +45,11 @@ def refusal(name: str, kind: str) -> RefusedError:
     )
 
 
-def check_calls(
-    reading: Reading,
-    dialect: str | None,
-    allowed: frozenset[str],
-    table_names: Collection[int] = (),
-    brackets: Iterable[int] | None = None,
-) -> None:
-    """`table_names` are offsets of names known not to be calls; `brackets` narrows the search to some tokens."""
+def check_calls(reading: Reading, dialect: str | None, allowed: frozenset[str], table_names: Collection[int]) -> None:
+    """`table_names` are offsets of names known not to be calls."""
     groups = ("any", "postgres", dialect or "")
-    for bracket in range(len(reading.words)) if brackets is None else brackets:
-        if reading.words[bracket] != "(" or bracket == 0:
+    for bracket in range(1, reading.runnable):
+        if reading.words[bracket] != "(":
             continue
         names = [reading.name(bracket - 1)]
         if bracket > 2 and reading.words[bracket - 2] == ".":

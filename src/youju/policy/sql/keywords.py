@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from contextlib import suppress
 
+from youju.policy.objection import Objection
 from youju.policy.sql.ambiguity import check_other_reading, check_reading, exposed
 from youju.policy.sql.dialects import canonical, is_dialect
 from youju.policy.sql.parsing import parse_first
@@ -30,12 +31,20 @@ def find_keyword(text: str, forbidden: Sequence[str], dialect: str | None = None
     return keyword_in_sql(parsed, candidates, forbidden)
 
 
+def keyword_objection(param: str, keyword: str) -> Objection:
+    return Objection(
+        "forbidden_keywords",
+        f"{param} contains forbidden keyword: {keyword}",
+        f"Do without {keyword}, or ask a person to do this. Do not seek the same effect in other words.",
+    )
+
+
 def keyword_in_sql(parsed: Reading, candidates: list[Reading], forbidden: Sequence[str]) -> str | None:
     others = [other for other in candidates if other is not parsed]
     try:
         check_reading(parsed)
         for other in others:
-            check_other_reading(parsed, other, frozenset())
+            check_other_reading(parsed, other)
     except RefusedError:
         return keyword_in_text(parsed.text, candidates, forbidden)
     code = [_code(parsed)]

@@ -69,6 +69,8 @@ def _tree(reading: Reading, span: range, first: str) -> exp.Expr:
     except RecursionError:
         raise too_large("nested too deeply") from None
     except ParseError as error:
+        if isinstance(error.__cause__, RecursionError):
+            raise too_large("nested too deeply") from None
         place = error.errors[0] if error.errors else {}
         near = f"near {shown(place['highlight'])} on line {place['line']}" if place.get("highlight") else "in it"
         raise UnparsedError(f"there is a syntax error {near}") from None

@@ -1,7 +1,6 @@
 """A text as one server would split it into words, strings and comments."""
 
 import unicodedata
-from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -42,11 +41,15 @@ class Reading:
         word = token.text
         return (word if word.isascii() else unicodedata.normalize("NFKC", word)).upper()
 
+    @cached_property
+    def runnable(self) -> int:
+        """How many tokens could run. A server rejects a statement with an open quote, but not those before it."""
+        if self.complete:
+            return len(self.tokens)
+        return max((index + 1 for index, word in enumerate(self.words) if word == ";"), default=0)
+
     def word(self, index: int) -> str:
         return self.words[index] if 0 <= index < len(self.words) else ""
-
-    def word_before(self, offset: int) -> str:
-        return self.word(bisect_left(self.tokens, offset, key=lambda token: token.start) - 1)
 
     def name(self, index: int) -> str:
         """The token as a name, quoted or not, in lower case."""
