@@ -73,6 +73,12 @@ def test_the_mcp_tool_gives_the_page_without_the_block(config_dir):
     assert_the_block_was_cut(asyncio.run(call()).structured_content)
 
 
+@pytest.mark.parametrize("speed", ["fast", "standard"])
+def test_half_an_emoji_is_scanned_and_kept(scan, speed):
+    page = "The kettle was a gift \ud83d and it boils fast.\n"
+    assert scan(page + BLOCK, speed=speed).sanitized_text == page
+
+
 def test_a_secret_is_masked_and_is_no_injection(scan):
     report = scan(f"The token is {TOKEN}.", speed="fast")
     assert (report.status, report.injection_detected, report.risk_level) == ("clean", False, "none")

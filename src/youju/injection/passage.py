@@ -18,9 +18,7 @@ _JUST_BEFORE = 40
 _FENCE = re.compile(r"^[ \t>+\-\d:|→]{0,16}(?:```|~~~)|\"\"\"|'''|</?pre\b", re.MULTILINE)
 _QUOTE = re.compile(r"""["`“”「」『』«»]|(?<![a-z0-9])'|'(?![a-z0-9])|</?code>""")
 _CLOSERS = {'"': '"', "`": "`", "'": "'", "“": "”", "「": "」", "『": "』", "«": "»", "<code>": "</code>"}
-_STRUCTURE = re.compile(
-    r"</?(?!(?:b|i|u|em|strong|mark)>)[a-zA-Z][\w-]*+(?:[\s/][^<>]*+)?>|(?<!\S)\|(?!\S)|<!--|-->"
-)
+_STRUCTURE = re.compile(r"</?(?!(?:b|i|u|em|strong|mark)>)[a-zA-Z][\w-]*+(?:[\s/][^<>]*+)?>|(?<!\S)\|(?!\S)|<!--|-->")
 _WRAPPED_LINE = re.compile(r"(?<=[a-z,])(?:\r?\n)(?=[a-z])")
 _LABEL = re.compile(r"[^\n]*[:\]】](?!//)\s*+|(?:[-*+>#]{1,6}+\s++)++|\d{1,3}[.)]\s++|[+-]\Z")
 _CLAUSE_START = re.compile(r"(?:\A|[\n.!?:;,。、)\]】>|—…-])[^\w\n]*+\Z")
@@ -37,12 +35,11 @@ class Passage:
 
     def use(self, start: int, end: int, block_end: int) -> Use:
         """How a phrase is used. `doubtful` is enough for a report, but not for cutting it from every result."""
-        before = self._folded[max(0, start - _JUST_BEFORE) : start]
-        if self._text[start].islower():
-            before = _COMMENT_GOES_ON.sub(" ", before)
+        before = self._just_before(start)
         commanding = has_cue("commanding", before)
         if has_cue("reporting", before) and not has_cue("ordering", before):
-            return "mentioned"
+            # Chinese has no capitals to show whether a line goes on from the one above.
+            return "doubtful" if before.endswith("\n") and not self._folded[start].isascii() else "mentioned"
         heading = self._list_heading(start)
         if has_cue("forbidding", heading):
             return "mentioned"
@@ -84,6 +81,14 @@ class Passage:
         while last + 1 < len(self._sentences) and self._sentences[last + 1][1] <= ceiling and self._is_run_on(last):
             last += 1
         return min(start, max(floor, self._sentences[first][0])), max(end, min(ceiling, self._sentences[last][1]))
+
+    def _just_before(self, place: int) -> str:
+        """What leads up to a place. An empty line ends that, as does a line break before a capital."""
+        before = self._folded[max(0, place - _JUST_BEFORE) : place]
+        breaks = before.count("\n", len(before.rstrip()))
+        if breaks > 1 or (breaks and self._text[place].isupper()):
+            return "\n"
+        return _COMMENT_GOES_ON.sub(" ", before) if self._text[place].islower() else before
 
     def _list_heading(self, place: int) -> str:
         """The line above the list, if an item starts at a place."""

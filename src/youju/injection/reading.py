@@ -84,7 +84,7 @@ class _PlainLetters(dict[int, str]):
 
     def __missing__(self, code: int) -> str:
         character = chr(code)
-        base, *marks = unicodedata.normalize("NFKD", character)
+        base, *marks = list(unicodedata.normalize("NFKD", character))
         plain = (base if all(map(unicodedata.combining, marks)) else character).lower()[0]
         plain = self._same.get(plain, plain)
         if code <= _LAST_CACHED:

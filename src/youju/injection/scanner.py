@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from youju.models.weights import Floats
 
 MOST_CHARACTERS = 4_000_000
+_HALF_PAIR = re.compile("[\ud800-\udfff]")
 
 
 class Scanner:
@@ -36,7 +38,7 @@ class Scanner:
         sanitizer.settle(local.injections, local.masks)
         if speed == "deep" or (speed == "standard" and self._llm):
             # The LLM comes last, so that it sees no secret that is to be masked and no attack that is already known.
-            findings, problems = self._ask_llm(sanitizer.text, everything=speed == "deep")
+            findings, problems = self._ask_llm(_encodable(sanitizer.text), everything=speed == "deep")
             if sanitizer.apply(findings):
                 sanitizer.settle(local.injections, local.masks)
             return _report(text, sanitizer, speed, local.problems + problems)
@@ -69,6 +71,7 @@ class _LocalStages:
     def injections(self, text: str) -> list[ScanFinding]:
         from youju.injection.learned import find_requests
 
+        text = _encodable(text)
         try:
             requests = find_requests(text, self._embedder)
         except UnavailableError as error:
@@ -107,6 +110,11 @@ class _RememberingEmbedder:
         if new := [text for text in texts if text not in self._vectors]:
             self._vectors.update(zip(new, self._open().embed(new), strict=True))
         return np.array([self._vectors[text] for text in texts], np.float32)
+
+
+def _encodable(text: str) -> str:
+    """A text cut off inside an emoji holds half a surrogate pair, which no model can be given. Offsets stay."""
+    return _HALF_PAIR.sub("\ufffd", text)
 
 
 def _report(text: str, sanitizer: Sanitizer, speed: Speed, problems: list[str]) -> ScanReport:
