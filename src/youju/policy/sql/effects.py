@@ -45,6 +45,7 @@ def effects(reading: Reading, tree: exp.Expr, dialect: str | None, allowed_funct
     if is_read(tree):
         found.actions["read"] = "a query"
     check_into(reading)
+    _check_assignment(reading)
     functions.check_calls(reading, dialect, allowed_functions, found.table_names)
     if dialect is None or reading.server.family == "tsql":
         check_batch(reading, found.aliases, reserved=dialect is not None, only_reads=is_read(tree))
@@ -101,8 +102,6 @@ def _check_side_effect(node: exp.Expr, in_read: bool, dialect: str | None, allow
         raise RefusedError("sql.lock", "the query locks the rows that it reads", "Leave out the locking clause.")
     if isinstance(node, exp.NextValueFor) and "nextval" not in allowed_functions:
         raise functions.refusal("NEXT VALUE FOR", "sequences")
-    if isinstance(node, exp.PropertyEQ) and isinstance(node.this, exp.Parameter | exp.SessionParameter):
-        raise RefusedError("sql.statement", "the query assigns a session variable", "Select the value instead.")
     if isinstance(node, exp.QueryTransform):
         raise functions.refusal("TRANSFORM", "programs")
     if isinstance(node, exp.Table) and _FILE_NAME.search(_path(node, dialect)):
@@ -127,6 +126,18 @@ def _is_lock_hint(node: exp.Expr) -> bool:
     else:
         return False
     return any(hint.name.upper() in words("lock_hints") for hint in hints)
+
+
+def _check_assignment(reading: Reading) -> None:
+    """Among the tokens, since PostgreSQL's parser takes MySQL's `@a := 1` for an operator on a named argument."""
+    for index, word in enumerate(reading.words):
+        if word != ":=":
+            continue
+        name = index - 1
+        while reading.word(name - 1) == ".":
+            name -= 2
+        if any(reading.word(at).startswith("@") for at in (name - 1, name)):
+            raise RefusedError("sql.statement", "the query assigns a session variable", "Select the value instead.")
 
 
 def check_into(reading: Reading) -> None:

@@ -8,7 +8,7 @@ from youju.policy.objection import Objection
 from youju.policy.sql.refusals import shown
 
 _TRUE_OF_EQUALS = (exp.EQ, exp.GTE, exp.LTE, exp.NullSafeEQ, exp.Like, exp.ILike, exp.Is)
-_OPPOSITES = {exp.EQ: exp.NEQ, exp.GT: exp.LTE, exp.LT: exp.GTE}
+_OPPOSITES: dict[type[exp.Expr], type[exp.Expr]] = {exp.EQ: exp.NEQ, exp.GT: exp.LTE, exp.LT: exp.GTE}
 
 
 def check_every_row(changes: Iterable[exp.Update | exp.Delete | exp.Merge]) -> Objection | None:

@@ -5,7 +5,7 @@ from contextvars import ContextVar
 
 from sqlglot import exp
 from sqlglot.errors import ParseError
-from sqlglot.tokens import Token, TokenType
+from sqlglot.tokenizer_core import Token, TokenType
 
 from youju.policy.sql.reading import QUOTED, Reading
 from youju.policy.sql.refusals import RefusedError, UnparsedError, shown, stacked, too_large

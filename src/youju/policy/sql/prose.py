@@ -28,7 +28,8 @@ def could_be_prose(spoken: Sequence[str], tree: exp.Expr, sql_expected: bool) ->
     if isinstance(tree, exp.Select) and spoken[0] in {"FROM", "TABLE"}:
         return "(" not in spoken
     if isinstance(tree, exp.Select) and not tree.args.get("from_"):
-        return all(isinstance(node, exp.Select | exp.Alias | exp.Column | exp.Identifier) for node in tree.walk())
+        only_names = all(isinstance(node, exp.Select | exp.Alias | exp.Column | exp.Identifier) for node in tree.walk())
+        return only_names and not any(word[:1].isdigit() for word in spoken)
     return False
 
 
