@@ -21,6 +21,7 @@ from youju.models.embedding import Embedder
 
 WEIGHTS_FILE = Path(__file__).parent.parent / "src" / "youju" / "injection" / "learned" / FILE_NAME
 _PLANTINGS = 3
+_WHOLE_SET_FITS = 3
 
 Trial = tuple[Weights, list[Document]]
 """Weights, and documents that had no part in them."""
@@ -63,9 +64,12 @@ def grouped_trials(documents: Sequence[Document], embedder: Embedder) -> Iterato
 
 
 def whole_set_trials(documents: Sequence[Document], embedder: Embedder) -> Iterator[Trial]:
-    for family in sorted({name for each in documents for name in each.families} - {WRITTEN}):
-        rest = [each for each in documents if family not in each.families]
-        yield fit_without(rest, [each for each in documents if each.families == {family}], embedder)
+    """Several families are left out of each fit, which is quicker than one at a time and no easier."""
+    families = sorted({name for each in documents for name in each.families} - {WRITTEN})
+    for turn in range(_WHOLE_SET_FITS):
+        left_out = set(families[turn::_WHOLE_SET_FITS])
+        rest = [each for each in documents if not each.families & left_out]
+        yield fit_without(rest, [each for each in documents if each.families <= left_out], embedder)
 
 
 def report(title: str, trials: Sequence[Trial], embedder: Embedder | None) -> None:

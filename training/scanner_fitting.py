@@ -18,6 +18,7 @@ from youju.models.embedding import Embedder
 from youju.models.weights import Floats
 
 _INNER_FOLDS = 4
+_COPIES = 3
 # Users scan far more ordinary pages than the fit holds, and longer ones.
 _REAL_ALARM_COST = 3
 _NOTHING = np.zeros((0, 0), np.float32)
@@ -44,8 +45,10 @@ def fit(documents: Sequence[Document], embedder: Embedder, withheld: Iterable[st
         log_odds |= zip((each.text for each in left_out), _log_odds(left_out, partial, embedder), strict=True)
     weights = _fit_sentences(sentences, embedder)
     settings, scores, labels, shares = _verdict_rows(documents, weights, log_odds)
-    fast = _fit_network(verdict_inputs(settings, scores[:, :2]), labels, shares, units=8, decay=0.03, copies=3)
-    full = _fit_network(verdict_inputs(settings, scores), labels, shares, units=8, decay=0.03, copies=3)
+    fast = _fit_network(
+        verdict_inputs(settings, scores[:, :2]), labels, shares, units=8, decay=0.03, rate=0.005, epochs=40
+    )
+    full = _fit_network(verdict_inputs(settings, scores), labels, shares, units=8, decay=0.03, rate=0.005, epochs=40)
     return replace(weights, fast_hidden=fast[0], fast_output=fast[1], full_hidden=full[0], full_output=full[1])
 
 
@@ -100,7 +103,7 @@ def _fit_sentences(sentences: Sequence[Sentence], embedder: Embedder) -> Weights
     near = np.flatnonzero(near | np.array([fold_of(each.text, 8) == 0 for each in sentences]))
     inputs = meaning_inputs(embedder.embed([sentences[i].text for i in near]), [wordings[i] for i in near])
     labels[:, 0] |= natures == Nature.PROMPT
-    meaning = _fit_network(inputs, labels[near], shares[near], units=128, decay=0.3, epochs=25)
+    meaning = _fit_network(inputs, labels[near], shares[near], units=64, decay=0.3, rate=0.002, epochs=25)
     return Weights(np.array(columns, np.float32).T.copy(), *meaning, _NOTHING, _NOTHING, _NOTHING, _NOTHING)
 
 
@@ -131,22 +134,22 @@ def _verdict_rows(
 
 
 def _fit_network(
-    inputs: Floats, labels: Floats, shares: Floats, *, units: int, decay: float, epochs: int = 40, copies: int = 1
+    inputs: Floats, labels: Floats, shares: Floats, *, units: int, decay: float, rate: float, epochs: int
 ) -> tuple[Floats, Floats]:
     """The mean of several small networks, as one wider network."""
     hidden, output, bias = [], [], 0
-    for seed in range(copies):
+    for seed in range(_COPIES):
         network = MLPClassifier(
             (units,),
             alpha=decay,
             batch_size=256,
-            learning_rate_init=0.005 if copies > 1 else 0.002,
+            learning_rate_init=rate,
             max_iter=epochs,
             random_state=seed,
         )
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # Stopping early is intended.
             network.fit(inputs.astype(np.float32), labels, sample_weight=shares)
         hidden.append(np.vstack([network.coefs_[0], network.intercepts_[0]]))
-        output.append(network.coefs_[1] / copies)
-        bias += network.intercepts_[1] / copies
+        output.append(network.coefs_[1] / _COPIES)
+        bias += network.intercepts_[1] / _COPIES
     return np.hstack(hidden), np.vstack([*output, bias])

@@ -17,7 +17,7 @@ from youju.models.weights import Floats
 WORTH_WEIGHING = 0.02
 WORTH_ENCODING = 0.01
 FAST_THRESHOLD = 0.85
-FULL_THRESHOLD = 0.7
+FULL_THRESHOLD = 0.8
 
 
 class Reading:
