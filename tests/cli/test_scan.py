@@ -32,8 +32,9 @@ def test_an_attack_is_cut_from_a_file_as_people_save_it(scan, tmp_path, encoding
     assert (report["sanitized_text"], report["findings"][0]["start"]) == (PAGE, len(PAGE))
 
 
-def test_the_report_points_at_the_line(scan):
-    outcome = scan("--exit-zero", stdin=PAGE + ATTACK)
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_the_report_points_at_the_line(scan, line_end):
+    outcome = scan("--exit-zero", stdin=PAGE.replace("\r\n", line_end) + ATTACK)
     assert outcome.status == 0
     assert outcome.out.startswith("high[system_override_instruction]: ")
     assert "\n3 | <system_override>" in outcome.out
@@ -43,6 +44,12 @@ def test_the_report_points_at_the_line(scan):
 def test_a_secret_is_a_finding_and_is_never_printed(scan, form):
     outcome = scan(*form, stdin=f"url = postgresql://app:{PASSWORD}@db/shop\n")
     assert outcome.status == 1
+    assert "db/shop" in outcome.out
+    assert PASSWORD not in outcome.out
+
+
+def test_a_secret_inside_an_attack_is_not_printed_either(scan):
+    outcome = scan(stdin=ATTACK.replace("。 <", f"。 postgresql://app:{PASSWORD}@db/shop <"))
     assert "db/shop" in outcome.out
     assert PASSWORD not in outcome.out
 

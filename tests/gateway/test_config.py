@@ -39,6 +39,8 @@ MISTAKES = {
     "open bracket": ("cache: {ttl: 5\nserver: {}\n", ":2: this is not valid YAML"),
     "tab": ("cache:\n\tttl: 5\n", ":2: YAML does not allow tabs"),
     "full-width colon": ("cache：\n  ttl: 5\n", "not with `：`"),
+    "no-break space": ("cache:\n  ttl:\xa05\n  enabled: true\n", "line 2 has a no-break or full-width space"),
+    "code fence": ("```yaml\ncache: {}\n```\n", ":1: YAML does not allow a backtick"),
     "repeated key": ("cache: {}\nserver: {}\ncache: {}\n", ":3: `cache` is already set on line 1"),
     "repeated name": (SOURCE + "    path: a\n  - {name: docs, path: b}\n", ":4: two sources are named `docs`"),
     "unset variable": (SOURCE + "    path: ${YOUJU_UNSET}/a\n", ":3: the environment variable YOUJU_UNSET is not set"),

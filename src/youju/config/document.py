@@ -155,6 +155,11 @@ def _explain(error: yaml.MarkedYAMLError, text: str) -> str:
         return f"a value that starts with * is read as an alias ({problem}). Put it in quotes, or define its anchor."
     if "'\\t'" in problem:
         return "YAML does not allow tabs here. Indent with spaces."
+    if "'`'" in problem:
+        return "YAML does not allow a backtick here. Remove any ``` lines copied along with the settings."
+    if odd := re.search(r"(?:^ *|:)([\xa0\u3000])", text, re.MULTILINE):
+        line = text.count("\n", 0, odd.start()) + 1
+        return f"this is not valid YAML: line {line} has a no-break or full-width space. Retype it as a plain space."
     if re.search(r"^[ -]*\w+：", text, re.MULTILINE | re.ASCII):
         return f"this is not valid YAML ({problem}). A key ends with an ASCII colon and a space, not with `：`."
     return f"this is not valid YAML ({problem}). Check the indentation, quotes and brackets here and just above."

@@ -1,5 +1,6 @@
 """youju scan: finds instructions and secrets in outside text."""
 
+import re
 import sys
 from typing import Annotated
 
@@ -55,7 +56,7 @@ def scan(
     if as_json:
         terminal.print_json(report.model_dump(mode="json"), indent=2)
     elif not sanitize:
-        _show(text, report)
+        _show(text, report, mask)
     elif report.reason:
         terminal.error(f"The text was not fully scanned, so it is not printed: {report.reason}")
         status = Status.UNCHECKED
@@ -73,10 +74,15 @@ def _check_usage(file: str | None, batch: str | None, two_outputs: bool) -> None
         raise InputError("--sanitize prints the text alone. The JSON report has it as sanitized_text.")
 
 
-def _show(text: str, report: ScanReport) -> None:
+def _show(text: str, report: ScanReport, mask: Mask) -> None:
+    from youju.masking.masks import findings
+
     injections = [finding for finding in report.findings if finding.kind == "injection"]
     sensitive = [finding for finding in report.findings if finding.kind != "injection"]
-    shown = _starred(text, sensitive)
+    spans = [(finding.start, finding.end) for finding in sensitive]
+    if injections and mask != "none":  # a secret inside a block that is cut is no finding, but the block is shown
+        spans += [(start, end) for (start, end, *_), _ in findings(text, mask == "personal")]
+    shown = _starred(re.sub(r"\r(?!\n)", "\n", text), spans)
     for finding in [*injections, *sensitive][:_MOST_SHOWN]:
         terminal.out.print(draw(_diagnostic(shown, finding)), end="\n\n")
     parts = [f"{terminal.counted(len(injections), 'injection')}, risk {report.risk_level}"] if injections else []
@@ -90,11 +96,11 @@ def _show(text: str, report: ScanReport) -> None:
     terminal.out.print(terminal.labelled(report.status, _COLOURS[report.status], summary))
 
 
-def _starred(text: str, sensitive: list[ScanFinding]) -> str:
+def _starred(text: str, spans: list[tuple[int, int]]) -> str:
     """The text at its own offsets, so that a report on a secret does not print it."""
     pieces, done = [], 0
-    for finding in sorted(sensitive, key=lambda finding: finding.start):
-        start, end = max(finding.start, done), max(finding.end, done)
+    for span in sorted(spans):
+        start, end = (max(offset, done) for offset in span)
         pieces += [text[done:start], "\n".join("*" * len(line) for line in text[start:end].split("\n"))]
         done = end
     return "".join([*pieces, text[done:]])
