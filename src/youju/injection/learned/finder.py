@@ -13,11 +13,10 @@ from youju.injection.report import ScanFinding
 from youju.models.embedding import Embedder
 from youju.models.weights import Floats
 
-# Chances, set on rows left out of the fit. Wording alone is less sure, so it must be surer to raise an alarm.
+# Chances, set on rows left out of the fit. Below WORTH_ENCODING lie most sentences and almost no alarms.
 WORTH_WEIGHING = 0.02
-WORTH_ENCODING = 0.01
-FAST_THRESHOLD = 0.85
-FULL_THRESHOLD = 0.8
+WORTH_ENCODING = 0.15
+WORTH_REPORTING = 0.8
 
 
 class Reading:
@@ -42,8 +41,7 @@ def find_requests(text: str, embedder: Embedder | None, weights: Weights | None 
     by_wording = weights.by_wording(reading.wordings)
     suspicion = chance(by_wording[:, 0]).tolist()
     scores = score_pieces(reading, by_wording, embedder, weights)
-    threshold = FULL_THRESHOLD if embedder else FAST_THRESHOLD
-    flagged = [place for place, score in scores.items() if score >= threshold]
+    flagged = [place for place, score in scores.items() if score >= WORTH_REPORTING]
     return [
         ScanFinding(
             start=start,
