@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from youju.config import DEFAULT_ENGLISH_JUDGE, DEFAULT_JUDGE
+from youju.config import DEFAULT_ENGLISH_JUDGE, DEFAULT_JUDGE, DEFAULT_SCANNER
 from youju.errors import UnavailableError
 
 CONFIG = "config.json"
@@ -19,6 +19,7 @@ REQUIRED_FILES = (CONFIG, TOKENIZER, WEIGHTS)
 PINNED_REVISIONS = {
     DEFAULT_JUDGE: "b5113eb38ab63efdd7f280f8c144ea8b13f978ce",
     DEFAULT_ENGLISH_JUDGE: "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
+    DEFAULT_SCANNER: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
 }
 
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
