@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from youju.config import Config
 from youju.config.files import StrPath
 from youju.config.loading import CONFIG_NAME, find_config_dir, load_config, sources_at
 from youju.errors import ConfigError
@@ -98,14 +99,16 @@ class Gateway:
 
         with self._wiring:
             if self._encoder is None:
-                name = self.config.models.scanner
-                self._encoder = ScannerEncoder(name, self._open_embedder(name))
+                # On single sentences a second thread costs far more CPU time than it saves waiting.
+                models = self.config.models.model_copy(update={"threads": self.config.models.threads or 1})
+                config = self.config.model_copy(update={"models": models})
+                self._encoder = ScannerEncoder(models.scanner, self._open_embedder(models.scanner, config))
             return self._encoder
 
-    def _open_embedder(self, name: str) -> "Embedder":
+    def _open_embedder(self, name: str, config: Config | None = None) -> "Embedder":
         from youju.models.embedding import open_embedder
 
-        return open_embedder(name, self.config, wait=self._patience is None, on_download=self._on_download)
+        return open_embedder(name, config or self.config, wait=self._patience is None, on_download=self._on_download)
 
     def require_sources(self) -> None:
         if not self.knowledge.select():
