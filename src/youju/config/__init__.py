@@ -5,8 +5,10 @@ from typing import Literal
 
 from pydantic import Field, field_validator, model_validator
 
+from youju.config.enforcement import ApprovalsConfig, LiveRulesConfig, Pin, ResultRule, StoreConfig
 from youju.config.policy import PolicyConfig
 from youju.config.section import Section
+from youju.config.upstreams import UpstreamConfig
 
 Speed = Literal["fast", "standard", "deep"]
 Precision = Literal["auto", "fp32", "int8"]
@@ -92,9 +94,17 @@ class LlmConfig(Section):
 
 class Config(Section):
     version: Literal[1] = 1
+    mode: Literal["enforce", "observe"] = "enforce"
     knowledge_sources: tuple[SourceConfig, ...] = ()
     models: ModelsConfig = ModelsConfig()
     cache: CacheConfig = CacheConfig()
     tool_audit: PolicyConfig = PolicyConfig()
+    results: tuple[ResultRule, ...] = ()
+    """A tool is under the first entry that matches it."""
+    live_rules: LiveRulesConfig = LiveRulesConfig()
+    approvals: ApprovalsConfig = ApprovalsConfig()
+    upstreams: dict[str, UpstreamConfig] = Field(default_factory=dict)
+    pin: Pin = "warn"
+    store: StoreConfig = StoreConfig()
     server: ServerConfig = ServerConfig()
     llm: LlmConfig | None = None

@@ -6,11 +6,13 @@ from pathlib import Path
 
 from youju.config import Config, ModelsConfig, SourceConfig
 from youju.config.document import Document, Location
+from youju.config.enforcement import StoreConfig
 from youju.config.files import StrPath, absolute, configured, configured_at, read_document, validated
 from youju.config.policy_loading import FindMistakes, settled_policy
 from youju.errors import ConfigError, InputError
 
 CONFIG_NAME = "config.yaml"
+_SQLITE = "sqlite:///"
 _LOOK_ALIKES = ("config.yml", "config.json", "config.yaml.txt")
 
 
@@ -31,6 +33,7 @@ def load_config(config_dir: Path, find_mistakes: FindMistakes = lambda _: ()) ->
     config = validated(Config, document)
     settled = {
         "knowledge_sources": _sources(config, document),
+        "store": _store(config.store, document),
         "models": _models(config.models, document),
         "tool_audit": settled_policy(config.tool_audit, document, ("tool_audit",), find_mistakes),
     }
@@ -62,6 +65,13 @@ def _sources(config: Config, document: Document) -> tuple[SourceConfig, ...]:
         update = {"path": path, "embedding_model": embedding_model}
         sources[source.name] = source.model_copy(update=update)
     return tuple(sources.values())
+
+
+def _store(store: StoreConfig, document: Document) -> StoreConfig:
+    path = store.url.removeprefix(_SQLITE)
+    if path in (store.url, "", ":memory:"):
+        raise document.error(("store", "url"), f"the ledger is a SQLite file. Write its path after {_SQLITE}.")
+    return store.model_copy(update={"url": f"{_SQLITE}{configured_at(Path(path), document, ('store', 'url'))}"})
 
 
 def _models(models: ModelsConfig, document: Document) -> ModelsConfig:

@@ -53,6 +53,24 @@ class ParamRule(Section):
     shell: ShellRule | None = None
     path: PathRule | None = None
     url: UrlRule | None = None
+    from_result: bool = False
+    """Whether the value must have stood in an earlier result of the scope."""
+
+
+class Reconcile(Section):
+    """A tool that only reads, and says whether a write took effect."""
+
+    tool: str = Field(min_length=1)
+    params: dict[str, str] = Field(default_factory=dict)
+    """Each of its parameters, and the write's parameter that fills it. Absent: the idempotency key, by its own name."""
+    field: str | None = None
+    """Where its answer has the write's status. Absent: a record means committed, and none means not committed."""
+    committed: tuple[str, ...] = ()
+    not_committed: tuple[str, ...] = ()
+    settle: float = Field(default=30, ge=0)
+    """Seconds before the absence of a record is believed: the write may still be on its way."""
+    confirm: bool = False
+    """Whether to ask it after a reported success too."""
 
 
 class ToolRule(Section):
@@ -68,6 +86,11 @@ class ToolRule(Section):
     approval: Literal["required"] | None = None
     idempotency_key: str | None = None
     """The parameter that makes a retry the same action."""
+    reconcile: Reconcile | None = None
+
+    @property
+    def is_write(self) -> bool:
+        return self.effect == "write" or (self.effect is None and bool(self.idempotency_key or self.reconcile))
 
     def matches(self, tool: str) -> bool:
         return name_matches(tool, self.name)
@@ -76,6 +99,7 @@ class ToolRule(Section):
 class PolicyConfig(Section):
     whitelist: tuple[ToolRule, ...] | None = None
     """Absent: every tool may run. Present: only these, each under the first entry that matches it."""
+    approve_writes_after_untrusted: bool = False
     rules_file: Path | None = None
 
 

@@ -22,9 +22,11 @@ if TYPE_CHECKING:
     from youju.gateway.encoder import ScannerEncoder
     from youju.gateway.facts import Facts
     from youju.gateway.knowledge import Knowledge
+    from youju.gateway.reviews import Reviews
     from youju.injection.scanner import Scanner
     from youju.models.embedding import Embedder
     from youju.sources.files import OnProgress
+    from youju.store.ledger import Ledger
     from youju.traces.detector import Detector
 
 
@@ -57,6 +59,7 @@ class Gateway:
         self._wiring = threading.Lock()
         self._knowledge: Knowledge | None = None
         self._encoder: ScannerEncoder | None = None
+        self._ledger: Ledger | None = None
 
     # Each part is imported when first used, so that a verb pays only for what it needs.
 
@@ -105,6 +108,21 @@ class Gateway:
                 self._encoder = ScannerEncoder(models.scanner, self._open_embedder(models.scanner, config))
             return self._encoder
 
+    @property
+    def ledger(self) -> "Ledger":
+        if self._ledger is None:
+            from youju.store.ledger import Ledger
+
+            with self._wiring:
+                self._ledger = self._ledger or Ledger(self.config.store.url)
+        return self._ledger
+
+    @cached_property
+    def reviews(self) -> "Reviews":
+        from youju.gateway.reviews import Reviews
+
+        return Reviews(self.ledger, self.config.approvals.ttl)
+
     def _open_embedder(self, name: str, config: Config | None = None) -> "Embedder":
         from youju.models.embedding import open_embedder
 
@@ -129,6 +147,8 @@ class Gateway:
             self.scanner_encoder.try_out()
 
     def close(self) -> None:
+        if self._ledger:
+            self._ledger.close()
         if self._knowledge:
             self._knowledge.close()
         if self._cache:

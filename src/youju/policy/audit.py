@@ -34,7 +34,7 @@ class Policy:
         if not isinstance(schema, Mapping | None):
             raise InputError(f"The schema must be a JSON Schema object, not {type(schema).__name__}. Parse it first.")
         rule, gravest = self.rule_for(tool), None
-        for objection in self._objections(tool, rule, dict(params or {}), schema):
+        for objection in self.objections(tool, rule, dict(params or {}), schema):
             if objection.decision == "block":
                 gravest = objection
                 break
@@ -48,7 +48,7 @@ class Policy:
         reason = f"the whitelist entry {entry} allows this call"
         return AuditReport(allowed=True, decision="allow", rule="whitelist", entry=entry, reason=reason)
 
-    def _objections(
+    def objections(
         self, tool: str, rule: ToolRule | None, params: dict[str, Any], schema: Mapping[str, Any] | None
     ) -> Iterator[Objection]:
         if rule is None and self.config.whitelist is not None:

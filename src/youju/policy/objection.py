@@ -11,5 +11,5 @@ class Objection:
     reason: str
     suggestion: str
     """A way forward, for the agent."""
-    decision: Literal["block", "escalate"] = "block"
+    decision: Literal["block", "escalate", "warn"] = "block"
     param: str | None = None

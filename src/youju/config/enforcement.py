@@ -1,0 +1,48 @@
+"""The settings of the enforcing doors: results, approvals, the live rules and the ledger."""
+
+from typing import Literal
+
+from pydantic import Field, field_validator
+
+from youju.config.policy import name_matches
+from youju.config.section import Section
+
+LiveRule = Literal["near_miss", "loop", "retry_storm"]
+Pin = Literal["warn", "strict"]
+
+
+class ResultRule(Section):
+    tools: tuple[str, ...] = Field(min_length=1)
+    """Names with `*`. A resource is `resource:URI`, and a prompt `prompt:NAME`."""
+    untrusted: bool = False
+    on_injection: Literal["warn", "cut"] = "warn"
+    """For what the learned scanner finds. Exact high-risk patterns are always cut."""
+    mask: Literal["none", "secrets", "personal"] = "none"
+
+    @field_validator("tools", mode="before")
+    @classmethod
+    def _take_one_name(cls, value: object) -> object:
+        return [value] if isinstance(value, str) else value
+
+    def matches(self, tool: str) -> bool:
+        return any(name_matches(tool, pattern) for pattern in self.tools)
+
+
+class ApprovalsConfig(Section):
+    ttl: float = Field(default=900, gt=0)
+    """Seconds for which a request, a grant or a refusal holds."""
+    wait: float = Field(default=8, ge=0)
+    """Seconds for which the proxy holds a call open. Some clients give up after ten."""
+    elicit: bool = True
+    """Whether to ask through the client, where it can."""
+
+
+class LiveRulesConfig(Section):
+    block: tuple[LiveRule, ...] = ()
+    ignore: tuple[LiveRule, ...] = ()
+
+
+class StoreConfig(Section):
+    url: str = Field(default="sqlite:///youju.db", repr=False)
+    retention_days: float = Field(default=30, ge=0)
+    """0 keeps everything."""

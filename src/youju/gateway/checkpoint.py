@@ -1,0 +1,167 @@
+"""Takes each call of one conversation past the guards and into the ledger, and each reply back."""
+
+import logging
+import threading
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from youju.admission.verdict import Verdict
+from youju.entries import Entry, Scope, fingerprint
+from youju.errors import InputError, UnavailableError, YoujuError
+from youju.gateway.admitting import Admission, admission_of, admit
+from youju.gateway.guards import GUARDS
+from youju.gateway.guards.base import Call, Guard, Reply, note
+from youju.gateway.outcomes import result_entry
+from youju.masking import mask
+from youju.policy.objection import Objection
+
+if TYPE_CHECKING:
+    from youju.gateway.core import Gateway
+
+logger = logging.getLogger(__name__)
+
+_MOST_SCOPES = 256
+_TELL_THE_USER = "Tell the user; `youju doctor` may show the cause."
+
+
+class Checkpoint:
+    """What every enforcing door calls. Threads may share one. No failure of a guard or of the ledger is raised."""
+
+    def __init__(self, gateway: "Gateway", scope: Scope) -> None:
+        self.gateway = gateway
+        self.scope = scope
+        self.enforced = gateway.config.mode == "enforce"
+        self._guards = [guard(gateway, scope) for guard in GUARDS]
+        self._lock = threading.Lock()
+        self._is_tainted = False
+
+    def told(self, text: str) -> None:
+        entry = Entry(
+            scope=self.scope, kind="message", status="user", data={"text": mask(text)}, hash=fingerprint(text)
+        )
+        self.gateway.ledger.append(entry)
+        with self._lock:
+            for guard in self._guards:
+                guard.told(text)
+
+    def before(
+        self,
+        tool: str,
+        arguments: Mapping[str, Any] | None,
+        *,
+        definition: Mapping[str, Any] | None = None,
+        source: str | None = None,
+        is_tool: bool = True,
+        objections: tuple[Objection, ...] = (),
+    ) -> Admission:
+        """`objections` are the door's own, such as that the tool is withheld."""
+        call = Call(
+            tool=tool,
+            arguments=dict(arguments or {}),
+            definition=definition or {},
+            source=source,
+            rule=self.gateway.policy.rule_for(tool) if is_tool else None,
+            result_rule=next((rule for rule in self.gateway.config.results if rule.matches(tool)), None),
+            is_tool=is_tool,
+        )
+        with self._lock:
+            raised = [*objections, *(each for guard in self._guards for each in _objections(guard, call))]
+            try:
+                admission = admit(self.gateway.ledger, self.gateway.config, self.scope, call, raised)
+                for guard in self._guards if admission.allowed else ():
+                    guard.sent(call)
+            except Exception as error:
+                objection = Objection("not_recorded", _failure("The call could not be recorded", error), _TELL_THE_USER)
+                return admission_of(call, Verdict("block", objection), self.enforced)
+        return admission
+
+    def after(self, admission: Admission, given: Reply) -> Reply:
+        """What the agent is to get. With `mode: observe` that is `given` itself."""
+        call, guarded = _sent_call(admission), given
+        if admission.warnings:
+            guarded = replace(guarded, notes=(*guarded.notes, *map(note, admission.warnings)))
+        with self._lock:
+            for guard in self._guards:
+                guarded = guarded if guarded.withheld else _screened(guard, call, guarded)
+        kept = Reply() if guarded.withheld else guarded if self.enforced else given
+        try:
+            if entry := admission._entry:
+                result = result_entry(entry, call, given, kept, guarded)
+                self._record(entry, result, taints=guarded.untrusted)
+                if result.status == "unknown":
+                    guarded = replace(guarded, notes=(*guarded.notes, note(_unknown("the tool lost track of it"))))
+        except Exception as error:
+            cause = _failure("The call ran, but its result could not be recorded", error)
+            guarded = Reply(withheld=f"{cause}. {_TELL_THE_USER}")
+        return guarded if self.enforced else given
+
+    def lost(self, admission: Admission, cause: str, *, was_sent: bool = True) -> str:
+        """Records that no answer came, and gives the words for the agent. In doubt, it `was_sent`."""
+        call = _sent_call(admission)
+        is_unknown = was_sent and not call.only_reads
+        message = (
+            _unknown(cause) if is_unknown else f"The call failed: {cause}. This is no answer, and not an empty one."
+        )
+        if entry := admission._entry:
+            data = {"text": mask(message), "is_error": True, "lost": True}
+            try:
+                self._record(entry, entry.follow("result", "unknown" if is_unknown else "failed", data))
+            except UnavailableError as error:
+                logger.error("%s", error)  # a call with no result counts as unknown too
+        return message
+
+    def _record(self, call: Entry, result: Entry, *, taints: bool = False) -> None:
+        is_news = taints and not self._is_tainted
+        taint = [replace(call.follow("taint", "untrusted", {}), action=None, key=None)] if is_news else []
+        self.gateway.ledger.append(result, *taint, durable=call.action is not None)
+        self._is_tainted |= taints
+
+
+class Checkpoints:
+    """A door's scopes. One that drops out of memory keeps its ledger and its taint, but not the live rules' past."""
+
+    def __init__(self, gateway: "Gateway") -> None:
+        self._gateway = gateway
+        self._open: dict[Scope, Checkpoint] = {}
+        self._lock = threading.Lock()
+
+    def of(self, scope: Scope) -> Checkpoint:
+        with self._lock:
+            checkpoint = self._open[scope] = self._open.pop(scope, None) or Checkpoint(self._gateway, scope)
+            if len(self._open) > _MOST_SCOPES:
+                del self._open[next(iter(self._open))]
+            return checkpoint
+
+
+def _sent_call(admission: Admission) -> Call:
+    if not isinstance(admission, Admission) or not admission.allowed:
+        raise InputError("This call was not admitted. Pass what before_call returned, and only if it is `allowed`.")
+    return admission._call
+
+
+def _objections(guard: Guard, call: Call) -> list[Objection]:
+    try:
+        return list(guard.before(call))
+    except Exception as error:
+        return [
+            Objection("guard_failed", _failure(f"{type(guard).__name__} could not check it", error), _TELL_THE_USER)
+        ]
+
+
+def _screened(guard: Guard, call: Call, reply: Reply) -> Reply:
+    try:
+        return guard.after(call, reply)
+    except Exception as error:
+        cause = _failure(f"The call ran, but {type(guard).__name__} could not check its result", error)
+        return replace(reply, withheld=f"{cause}. {_TELL_THE_USER}")
+
+
+def _failure(what: str, error: Exception) -> str:
+    message = f"{what}: {str(error).rstrip('.') if isinstance(error, YoujuError) else repr(error)}"
+    logger.error("%s", message, exc_info=logger.isEnabledFor(logging.DEBUG))
+    return message
+
+
+def _unknown(cause: str) -> str:
+    return f"The outcome of this call is UNKNOWN: {cause}. It may have taken effect, so find out before you repeat it."

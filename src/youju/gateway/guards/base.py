@@ -1,0 +1,81 @@
+"""What a guard sees, and what it may do."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from youju.config.enforcement import ResultRule
+from youju.config.policy import ToolRule
+from youju.entries import Scope, new_receipt
+from youju.policy.objection import Objection
+
+if TYPE_CHECKING:
+    from youju.gateway.core import Gateway
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Call:
+    tool: str
+    """For a resource or a prompt, `resource:URI` or `prompt:NAME`."""
+    arguments: dict[str, Any]
+    definition: Mapping[str, Any]
+    """The tool as it is listed, where that is known: inputSchema, outputSchema, annotations."""
+    source: str | None
+    """The server that answers it."""
+    rule: ToolRule | None
+    result_rule: ResultRule | None
+    is_tool: bool = True
+    receipt: str = field(default_factory=new_receipt)
+
+    @property
+    def is_write(self) -> bool:
+        return self.rule is not None and self.rule.is_write
+
+    @property
+    def only_reads(self) -> bool:
+        if self.rule and (self.rule.effect or self.is_write):
+            return not self.is_write
+        return not self.is_tool or (self.definition.get("annotations") or {}).get("readOnlyHint") is True
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reply:
+    """A tool's answer, as far as a model reads it. A guard that changes nothing returns the same object."""
+
+    texts: tuple[str, ...] = ()
+    """Each piece of text. The door puts them back by position, so their number stays."""
+    structured: Any = None
+    is_error: bool = False
+    notes: tuple[str, ...] = ()
+    """Youju's own words, shown after the tool's."""
+    withheld: str | None = None
+    """Why the agent gets nothing of this answer."""
+    untrusted: bool = False
+    findings: tuple[dict[str, Any], ...] = ()
+    """For the ledger. Each has `rule` and `message`."""
+
+
+class Guard:
+    """One for each scope. Its methods run one at a time, and what it remembers must be bounded."""
+
+    def __init__(self, gateway: "Gateway", scope: Scope) -> None:
+        self.gateway = gateway
+        self.scope = scope
+
+    def told(self, text: str) -> None:
+        """The user's words, which only some doors see."""
+
+    def before(self, call: Call) -> Iterable[Objection]:
+        """Remembers nothing: a call that waits for a person is asked about again."""
+        return ()
+
+    def sent(self, call: Call) -> None:
+        """The call was admitted."""
+
+    def after(self, call: Call, reply: Reply) -> Reply:
+        return reply
+
+
+def note(text: str) -> str:
+    """Youju's own words, marked as such."""
+    return f"[youju:note] {text}"

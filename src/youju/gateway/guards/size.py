@@ -1,0 +1,7 @@
+"""Withholds a result that is too long to check."""
+
+from youju.gateway.guards.base import Guard
+
+
+class SizeGuard(Guard):
+    pass

@@ -1,0 +1,60 @@
+"""What only a person decides. No tool that an agent is offered leads here."""
+
+import time
+
+from youju.admission.approvals import Approval, approvals
+from youju.admission.retries import Attempt, attempts
+from youju.entries import Entry
+from youju.errors import InputError
+from youju.masking import mask
+from youju.store.ledger import Book, Ledger
+
+
+class Reviews:
+    def __init__(self, ledger: Ledger, ttl: float) -> None:
+        self._ledger = ledger
+        self._ttl = ttl
+
+    def approval(self, receipt: str) -> Approval:
+        with self._ledger.reading() as book:
+            return _approval(book, receipt)
+
+    def decide(self, receipt: str, *, approve: bool, by: str) -> Approval:
+        """A grant can be taken back until it is used, and a refusal until it expires."""
+        with self._ledger.writing(durable=True) as book:
+            approval = _approval(book, receipt)
+            if approval.state in ("used", "expired"):
+                raise InputError(f"The request {receipt} is {approval.state}. The agent must make the call again.")
+            data = {"by": by, "expires": time.time() + self._ttl}
+            book.append(
+                approval.request.follow("approval", "approved" if approve else "denied", data, approval.request.hash)
+            )
+            return _approval(book, receipt)
+
+    def attempt(self, receipt: str) -> Attempt:
+        with self._ledger.reading() as book:
+            return _attempt(book, receipt)
+
+    def reconcile(self, receipt: str, *, committed: bool, by: str, note: str = "") -> Attempt:
+        with self._ledger.writing(durable=True) as book:
+            status = "committed" if committed else "not_committed"
+            book.append(_attempt(book, receipt).call.follow("reconciliation", status, {"by": by, "note": mask(note)}))
+            return _attempt(book, receipt)
+
+
+def _approval(book: Book, receipt: str) -> Approval:
+    for approval in approvals(_thread(book, receipt), time.time()):
+        if approval.request.receipt == receipt:
+            return approval
+    raise InputError(f"There is no request {receipt}. `youju approvals` lists those that wait.")
+
+
+def _attempt(book: Book, receipt: str) -> Attempt:
+    for attempt in attempts(_thread(book, receipt)):
+        return attempt
+    raise InputError(f"There is no write {receipt}. `youju approvals` lists those whose outcome is unknown.")
+
+
+def _thread(book: Book, receipt: str) -> list[Entry]:
+    first = book.get(receipt)
+    return [first, *book.about(receipt)] if first else []
