@@ -128,7 +128,8 @@ class Checkpoints:
 
     def of(self, scope: Scope) -> Checkpoint:
         with self._lock:
-            checkpoint = self._open[scope] = self._open.pop(scope, None) or Checkpoint(self._gateway, scope)
+            checkpoint = self._open.pop(scope) if scope in self._open else Checkpoint(self._gateway, scope)
+            self._open[scope] = checkpoint
             if len(self._open) > _MOST_SCOPES:
                 del self._open[next(iter(self._open))]
             return checkpoint
