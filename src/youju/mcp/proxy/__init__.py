@@ -1,0 +1,1 @@
+"""The proxy: one MCP server in front of others, with every call guarded."""
