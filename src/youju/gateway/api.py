@@ -1,10 +1,12 @@
 """The Python door."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Self
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
 
 from youju.config import DEFAULT_THRESHOLD, Speed
 from youju.config.files import StrPath
+from youju.entries import Scope
 from youju.facts.report import FactReport
 from youju.gateway.core import Gateway
 from youju.gateway.facts import caller_evidence
@@ -14,6 +16,10 @@ from youju.gateway.traces import check_trajectory
 from youju.injection.report import Mask, ScanReport
 from youju.policy.report import AuditReport
 from youju.traces.report import TraceReport
+
+if TYPE_CHECKING:
+    from youju.gateway.checkpoint import Checkpoints
+    from youju.gateway.watch import Watch
 
 
 class Youju:
@@ -102,6 +108,18 @@ class Youju:
     def list_sources(self) -> SourceList:
         """Brings each source up to date, and says what it holds."""
         return self._gateway.knowledge.describe()
+
+    def watch(self, scope: str) -> "Watch":
+        """Guards and records one conversation of an agent."""
+        from youju.gateway.watch import Watch
+
+        return Watch(self._checkpoints.of(Scope(scope)))
+
+    @cached_property
+    def _checkpoints(self) -> "Checkpoints":
+        from youju.gateway.checkpoint import Checkpoints
+
+        return Checkpoints(self._gateway)
 
     def close(self) -> None:
         self._gateway.close()
