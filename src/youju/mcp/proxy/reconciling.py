@@ -1,0 +1,38 @@
+"""Puts the reconciler's questions to the upstream."""
+
+import logging
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from anyio.to_thread import run_sync
+from mcp.types import CallToolResult
+
+from youju.errors import YoujuError
+from youju.gateway.admitting import Admission
+from youju.gateway.guards.base import Reply
+from youju.gateway.reconciling import Answer, Question, Reconciler
+from youju.mcp.proxy.replies import reply_of
+
+logger = logging.getLogger(__name__)
+
+CallOther = Callable[[str, dict[str, Any]], Awaitable[CallToolResult]]
+
+
+async def consult(
+    reconciler: Reconciler, question_for: Callable[[Admission], Question | None], admission: Admission, call: CallOther
+) -> Answer | None:
+    """None if there is nothing to ask, or the ledger fails. Either way the outcome stays as it was."""
+    try:
+        question = await run_sync(question_for, admission)
+        return question and await run_sync(reconciler.record, question, await _reply_to(question, call))
+    except YoujuError as error:
+        logger.error("%s", error)
+        return None
+
+
+async def _reply_to(question: Question, call: CallOther) -> Reply:
+    try:
+        result = await call(question.tool, question.arguments)
+    except Exception as error:
+        return Reply(texts=(str(error),), is_error=True)
+    return reply_of(result) if isinstance(result, CallToolResult) else Reply(is_error=True)
