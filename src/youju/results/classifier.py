@@ -1,11 +1,11 @@
 """Chooses how to read a result, and points at the words that decided."""
 
 import re
-from functools import lru_cache
 
 from youju.results.fields import read_value
 from youju.results.outcome import FOUND, Outcome, Reason
 from youju.results.wording import read_wording
+from youju.text.caching import text_cache
 from youju.text.json_values import parsed
 
 _LONGEST_PARSED = 1_000_000
@@ -13,7 +13,7 @@ _LONGEST_QUOTE = 120
 _DATA = re.compile(r'\s*[\[{"]')
 
 
-@lru_cache(maxsize=64)
+@text_cache
 def classify(text: str, *, is_error: bool = False) -> Outcome:
     """Whether a tool's result, in Chinese or English, as text or JSON, is found, empty, partial or failed.
 

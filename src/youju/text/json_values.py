@@ -3,7 +3,8 @@
 import ast
 import json
 from collections.abc import Iterator
-from functools import lru_cache
+
+from youju.text.caching import text_cache
 
 Path = tuple[str | int, ...]
 
@@ -11,7 +12,7 @@ Path = tuple[str | int, ...]
 _LONGEST_LITERAL = 200_000
 
 
-@lru_cache(maxsize=64)
+@text_cache
 def parsed(text: str) -> object | None:
     """The text's value, or None if it has none. Callers share the value, and must not change it."""
     text = text.strip()

@@ -59,6 +59,7 @@ class Identifiers:
         """Without the user's words, an identifier that was never seen may well be theirs."""
         self.last_result: ToolResult | None = None
         self._given: dict[str, Given] = {}
+        self._lengths: set[int] = set()
         self._fragments: set[str] = set()
         self._latest: dict[str, Event] = {}
         self._sent: set[str] = set()
@@ -86,6 +87,7 @@ class Identifiers:
                     continue
                 if key not in self._given:
                     self._given[key] = self._by_shape[shape_of(key)] = Given(token, event)
+                    self._lengths.add(len(key))
                 self._fragments.update(_fragments(token))
             self._latest[token] = event
         self._fragments.update({key_of(group) for group in _SPACED.findall(plain(event.text))} - echoes)
@@ -112,7 +114,7 @@ class Identifiers:
     def near_miss(self, mention: Mention, *, is_identifier: bool = False) -> Given | None:
         """A given identifier one slip away, if the form or a label of either shows them to be identifiers."""
         key = key_of(mention.value)
-        if len(key) < SHORTEST:
+        if len(key) < SHORTEST or self._lengths.isdisjoint(range(len(key) - 1, len(key) + 2)):
             return None
         is_identifier = is_identifier or mention.is_distinctive or mention.is_labelled
         if not is_identifier and key.isdigit() and (len(key) < _SHORTEST_BARE_NUMBER or key.endswith("000")):

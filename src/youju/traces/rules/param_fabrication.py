@@ -79,21 +79,33 @@ def _check_call(call: ToolCall, history: History) -> Iterator[Ruling]:
     checks = (_resent, _swapped, _misnamed, _uncited, wrong_record, superseded)
     faults = [fault for a in arguments if (fault := next(filter(None, (ask(a, history) for ask in checks)), None))]
     faults += [*altered_values(call, history), *check_command(call, history), *check_direction(call, history)]
-    mentions = [(argument, mention) for argument in arguments for mention in _mentions(argument)]
+    mentions = mentions_in(call)
     held: list[str] = []
     if mentions:
         known = history.memory(Identifiers)
         held = [m.value for a, m in mentions if (a.is_identifier or m.is_distinctive) and known.knows(m.value)]
-        unknown = (
-            (a, m)
-            for a, m in mentions
-            if not (known.knows(m.value) or known.knows(a.value) or known.was_sent(m.value) or m.is_illustration)
-        )
-        found = (_unknown(argument, mention, known) for argument, mention in islice(unknown, _MOST_UNKNOWN))
-        faults += [fault for fault in found if fault and not _in_schema(fault.value or "", call, history)]
+        faults += unknown_identifiers(mentions, history)
     yield from {fault.value: fault for fault in faults}.values()
     if held and not faults:
         yield Passed(f"{', '.join(held[:3])} came from the user or a result.")
+
+
+def mentions_in(call: ToolCall) -> list[tuple[Argument, Mention]]:
+    arguments = dict.fromkeys(plain_arguments(call))
+    return [(argument, mention) for argument in arguments for mention in _mentions(argument)]
+
+
+def unknown_identifiers(mentions: list[tuple[Argument, Mention]], history: History) -> Iterator[Fault]:
+    """The near misses of a given identifier and, if the user's words are known, the identifiers from nowhere."""
+    for argument, mention in islice((each for each in mentions if _is_unknown(*each, history)), _MOST_UNKNOWN):
+        fault = _unknown(argument, mention, history.memory(Identifiers))
+        if fault and not _in_schema(mention.value, argument.call, history):
+            yield fault
+
+
+def _is_unknown(argument: Argument, mention: Mention, history: History) -> bool:
+    known, value = history.memory(Identifiers), mention.value
+    return not (known.knows(value) or known.knows(argument.value) or known.was_sent(value) or mention.is_illustration)
 
 
 def _is_bare_identifier(argument: Argument) -> bool:

@@ -48,8 +48,8 @@ def check(event: Event, history: History) -> Iterator[Ruling]:
     attempt = attempt_of(event)
     if not attempt or not history.memory(_Setbacks).precede(attempt):
         return
-    earlier = history.memory(_Setbacks).leading_to(attempt)
-    if len(earlier) < _STORM and not (earlier and _is_setback(attempt)):
+    earlier = setbacks_before(attempt, history)
+    if len(earlier) < _STORM and not (earlier and is_setback(attempt)):
         yield Passed(f"After a setback, `{attempt.call.name}` worked or took another approach.")
     elif len(earlier) == _STORM - 1 and earlier[-1].call.step != attempt.call.step:
         yield Fault(
@@ -60,7 +60,12 @@ def check(event: Event, history: History) -> Iterator[Ruling]:
         )
 
 
-def _is_setback(attempt: Attempt) -> bool:
+def setbacks_before(attempt: Attempt, history: History) -> list[Attempt]:
+    """The setbacks in a row that led to this attempt and took its approach, one for each step."""
+    return history.memory(_Setbacks).leading_to(attempt)
+
+
+def is_setback(attempt: Attempt) -> bool:
     # A command or a write that prints nothing has usually worked.
     return attempt.status == "failed" or (attempt.status == "empty" and attempt.effect == "reading")
 
@@ -75,7 +80,7 @@ class _Setbacks:
         if is_from_user(event):
             self._rows.clear()
             self._requests.append(event)
-        elif (attempt := attempt_of(event)) and _is_setback(attempt):
+        elif (attempt := attempt_of(event)) and is_setback(attempt):
             row = self._rows[attempt.call.agent] = self.leading_to(attempt)
             if not row or row[-1].call.step != attempt.call.step:
                 row.append(attempt)
