@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from youju.gateway.facts import Facts
     from youju.gateway.knowledge import Knowledge
     from youju.gateway.reviews import Reviews
+    from youju.gateway.scope_evidence import ScopeEvidence
     from youju.injection.scanner import Scanner
     from youju.models.embedding import Embedder
     from youju.sources.files import OnProgress
@@ -116,6 +117,12 @@ class Gateway:
             with self._wiring:
                 self._ledger = self._ledger or Ledger(self.config.store.url)
         return self._ledger
+
+    @cached_property
+    def scope_evidence(self) -> "ScopeEvidence":
+        from youju.gateway.scope_evidence import ScopeEvidence
+
+        return ScopeEvidence(lambda: self.ledger)
 
     @cached_property
     def reviews(self) -> "Reviews":

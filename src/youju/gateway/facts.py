@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from importlib.metadata import version
 from time import monotonic
@@ -52,7 +52,9 @@ class Facts:
         speed: Speed,
         evidence: Sequence[Corpus] | None = None,
         sources: Sequence[str] | None = None,
+        results: Callable[[], Evidence] | None = None,
     ) -> FactReport:
+        """`results` gives a conversation's tool results, which join the sources unless the caller chose otherwise."""
         require_text(statement, "The statement")
         require_speed(speed)
         chosen = self._knowledge.select(sources)
@@ -60,6 +62,11 @@ class Facts:
             return self._checker.check(statement, (), threshold=threshold, speed=speed)
         started = monotonic()
         found = self._knowledge.gather(chosen) if evidence is None else Evidence(corpora=list(evidence))
+        if results and evidence is None and not sources:
+            seen = results()
+            found = Evidence(
+                found.corpora + seen.corpora, found.unavailable + seen.unavailable, found.warnings + seen.warnings
+            )
         if self._patience is not None and speed == "standard" and found.corpora:
             self._judges.await_builds(started + self._patience)
         report = self._answer(statement, found, threshold, speed)

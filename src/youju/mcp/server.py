@@ -1,6 +1,7 @@
 """Youju's tools, as an MCP server offers them. The SDK runs each call on a worker thread."""
 
 import json
+from functools import partial
 from importlib.metadata import version
 from typing import Annotated, Any
 
@@ -16,6 +17,7 @@ from youju.gateway.facts import caller_evidence
 from youju.gateway.knowledge import SourceList
 from youju.injection.report import ScanReport
 from youju.mcp.errors import PlainSpokenServer
+from youju.mcp.scope import current_scope
 from youju.policy.report import AuditReport
 from youju.traces.report import TraceReport
 
@@ -98,8 +100,14 @@ def build_server(gateway: Gateway) -> MCPServer:
             list[str] | None, Field(description="Names from list_sources. Omit it to consult all of them.")
         ] = None,
     ) -> FactReport:
+        scope = current_scope.get()
         return gateway.facts.check(
-            statement, threshold=threshold, speed="standard", evidence=caller_evidence(evidence), sources=sources
+            statement,
+            threshold=threshold,
+            speed="standard",
+            evidence=caller_evidence(evidence),
+            sources=sources,
+            results=partial(gateway.scope_evidence.gather, scope) if scope else None,
         )
 
     @server.tool(title="List sources", description=_LIST_SOURCES, annotations=_READ_ONLY)

@@ -1,4 +1,4 @@
-"""The caller's own evidence, as a corpus in memory."""
+"""Evidence that is no configured source, such as the caller's own, as a corpus in memory."""
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
@@ -44,6 +44,31 @@ def _read(path: Path) -> tuple[str, Document]:
     raise InputError(f"Cannot use {printable(str(path))} as evidence: {reason}.")
 
 
+def followed_by(found: Sequence[Chunk], others: Sequence[Chunk]) -> list[Chunk]:
+    """A short text may bear on a claim and share no word with it."""
+    places = {(chunk.path, chunk.position) for chunk in found}
+    return [*found, *(chunk for chunk in others if (chunk.path, chunk.position) not in places)]
+
+
+class MemoryIndex:
+    """Chunks are indexed once, as they come."""
+
+    def __init__(self) -> None:
+        self._index = open_index()
+        self._size = self._length = 0
+
+    def add(self, chunks: list[Chunk]) -> None:
+        writer = open_writer(self._index)
+        self._length += add_chunks(writer, chunks)
+        self._size += len(chunks)
+        writer.commit()
+        writer.wait_merging_threads()
+        self._index.reload()
+
+    def snapshot(self, name: str, version: str) -> WordCorpus:
+        return WordCorpus(name, version, self._index.searcher(), self._size, self._length)
+
+
 class _Evidence:
     name = CALLER
 
@@ -61,24 +86,16 @@ class _Evidence:
     @cached_property
     def _words(self) -> WordCorpus:
         """Built on first use, since a cached check asks only for the version."""
-        index = open_index()
-        writer = open_writer(index)
-        length = add_chunks(writer, self._chunks)
-        writer.commit()
-        writer.wait_merging_threads()
-        index.reload()
-        return WordCorpus(self.name, self.version, index.searcher(), self.size, length)
+        index = MemoryIndex()
+        index.add(self._chunks)
+        return index.snapshot(self.name, self.version)
 
     def frequency(self, term: str) -> int:
         return self._words.frequency(term)
 
     def search(self, query: Query, limit: int) -> Sequence[Chunk]:
         found = self._words.search(query, limit)
-        if self.size > limit:
-            return found
-        # A short text may bear on a claim and share no word with it.
-        places = {(chunk.path, chunk.position) for chunk in found}
-        return [*found, *(chunk for chunk in self._chunks if (chunk.path, chunk.position) not in places)]
+        return found if self.size > limit else followed_by(found, self._chunks)
 
     def containing(self, literal: str, limit: int) -> Sequence[Chunk]:
         return self._words.containing(literal, limit)

@@ -1,0 +1,176 @@
+"""Takes the agent's own words out of a tool's result, so that it cannot be its own witness.
+
+Texts are compared as sets of atoms, so layout, order, escapes and line numbers make no difference. Only calls made
+before a result count against it. In doubt the words are the agent's: that costs a "supported", and never gives one.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from youju.facts.supplied import Atoms, Piece, Supplied, atoms, name_atoms, reports_a_search, text_pieces, weight
+from youju.sources.corpus import Chunk, Segment
+
+_MOSTLY = 0.75
+_STATEMENT = 2.5
+"""Fewer words than this turn up anywhere by chance, so they are the agent's only where it put them."""
+_LONGEST_TAIL = 200
+_FIELD = re.compile(r"(?:^|; )(?=[^;:]{1,80}: )")
+_NUMBERING = re.compile(r"^\W*\d+[\s.:)|→、]+")
+
+
+class _Said(NamedTuple):
+    piece: Piece
+    seq: int
+    call: Supplied
+
+
+class AgentWords:
+    """All that one agent has put into its calls, in any conversation."""
+
+    def __init__(self) -> None:
+        self.size = 0
+        """The number of atoms held."""
+        self._said: list[_Said] = []
+        self._places: defaultdict[str, list[int]] = defaultdict(list)
+        self._known: set[tuple[Piece, Atoms]] = set()
+        self._tails: dict[tuple[str, str], str] = {}
+
+    def add(self, seq: int, tool: str, call: Supplied) -> None:
+        """Calls come oldest first."""
+        pieces = [piece for piece in call.pieces if piece.role != "name" or call.writes]
+        names = call.of("name")
+        for key, text in call.texts:
+            # A text that is sent in parts may be cut anywhere, even inside a word.
+            tail = self._tails.get((tool, key), "")
+            pieces += text_pieces(tail + text[:_LONGEST_TAIL]) if tail else ()
+            self._tails[tool, key] = re.split(r"[\n。！？]|[.!?](?:\s|$)", tail + text[-_LONGEST_TAIL:])[-1][
+                -_LONGEST_TAIL:
+            ]
+        for piece in pieces:
+            known = piece, names or call.of("value")
+            if piece.atoms and known not in self._known:
+                self._known.add(known)
+                for atom in piece.atoms:
+                    self._places[atom].append(len(self._said))
+                self._said.append(_Said(piece, seq, call))
+                self.size += len(piece.atoms)
+
+    def resembling(self, found: Atoms, before: int) -> Iterator[_Said]:
+        """The pieces that lie at least half in `found`, or that hold at least half of it."""
+        counts: Counter[int] = Counter()
+        for atom in found:
+            counts.update(self._places.get(atom, ()))
+        for place, count in counts.items():
+            said = self._said[place]
+            if said.seq < before and 2 * count >= min(len(found), len(said.piece.atoms)):
+                yield said
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a result came from."""
+
+    seq: int
+    call: Supplied
+
+
+class Screen:
+    """One chunk of a result, held against what the agent had supplied by then."""
+
+    def __init__(self, chunk: Chunk, origin: Origin, words: AgentWords) -> None:
+        self._origin, self._words = origin, words
+        self._asked = origin.call.of()
+        self._names = origin.call.of("name")
+        self._around = self._asked | name_atoms("\n".join([*chunk.headings, *(each.text for each in chunk.segments)]))
+        self._verdicts: dict[str, bool] = {}
+        headings = tuple(heading for heading in chunk.headings if not self._is_agents(heading))
+        segments = tuple(filter(None, map(self._remainder, chunk.segments)))
+        told = atoms(" ".join(value for segment in segments for _, value in _fields(segment)))
+        self._chunk = replace(chunk, headings=headings, segments=() if told <= self._asked else segments)
+
+    def evidence(self, claim: str = "") -> Chunk | None:
+        """What is left. A name or a query stays in it as the subject of a fact, and so must not be the whole claim."""
+        chunk, claimed = self._chunk, atoms(claim)
+        if claimed and self._was_asked(claimed):
+            headings = tuple(heading for heading in chunk.headings if not _says(atoms(heading), claimed))
+            above = atoms(" ".join(headings))
+            segments = tuple(each for each in chunk.segments if not _says(above | atoms(each.text), claimed))
+            chunk = replace(chunk, headings=headings, segments=segments)
+        return chunk if chunk.segments else None
+
+    def _was_asked(self, claimed: Atoms) -> bool:
+        labels = (piece.label for piece in self._origin.call.pieces)
+        return claimed <= self._asked.union(*labels) or any(
+            said.piece.role == "name" and claimed <= said.piece.atoms
+            for said in self._words.resembling(claimed, self._origin.seq)
+        )
+
+    def _remainder(self, segment: Segment) -> Segment | None:
+        fields = _fields(segment)
+        if segment.kind != "row":
+            return None if self._is_agents(segment.text) else segment
+        kept = [
+            (label, value)
+            for label, value in fields
+            if not self._is_agents(value, label) and not self._repeats_a_statement(atoms(f"{label} {value}"))
+        ]
+        if len(kept) == len(fields):
+            # A sentence with a colon in it, or a line of a table, is split among the fields.
+            return None if self._repeats_a_statement(atoms(segment.text)) else segment
+        text = "; ".join(f"{label}: {value}" if label else value for label, value in kept)
+        return replace(segment, text=text, quote=text) if kept and not self._repeats_a_statement(atoms(text)) else None
+
+    def _is_agents(self, text: str, label: str = "") -> bool:
+        found = atoms(_NUMBERING.sub("", text)) or atoms(text)
+        whole = atoms(text)
+        if self._repeats_a_statement(whole):
+            return True
+        for said in self._words.resembling(whole, self._origin.seq):
+            piece = said.piece
+            if piece.role == "query":
+                if weight(piece.atoms) >= 2 and _holds(whole, piece.atoms):
+                    if reports_a_search(f"{label} {text}", piece.atoms):
+                        return True
+            elif piece.role != "name" and not whole <= self._names:
+                is_excerpt = piece.role == "text" and _holds(piece.atoms, found)
+                if is_excerpt and weight(found) >= _STATEMENT:
+                    return True
+                is_put_here = is_excerpt or (piece.atoms <= whole and not piece.atoms <= self._names)
+                if is_put_here and self._is_about_the_same(said):
+                    return True
+        return False
+
+    def _repeats_a_statement(self, found: Atoms) -> bool:
+        """Whether it holds one of the agent's sentences, or enough of its fragments to make one."""
+        repeated: set[str] = set()
+        for piece, _, _ in self._words.resembling(found, self._origin.seq):
+            if piece.role == "text" and _holds(found, piece.atoms):
+                is_just_the_name = piece.atoms <= self._names and not self._origin.call.writes and not piece.label
+                repeated |= set() if is_just_the_name else piece.atoms & found
+        return weight(repeated) >= _STATEMENT
+
+    def _is_about_the_same(self, said: _Said) -> bool:
+        """Whether the call that supplied a value is this one, or has its parameter or another argument near by."""
+        if said.call.pieces == self._origin.call.pieces or (said.piece.label and said.piece.label <= self._around):
+            return True
+        others = (piece.atoms for piece in said.call.pieces if not piece.atoms & said.piece.atoms)
+        return any(other <= self._around for other in others)
+
+
+def _fields(segment: Segment) -> list[tuple[str, str]]:
+    if segment.kind != "row":
+        return [("", segment.text)]
+    parts = (part.partition(": ") for part in _FIELD.split(segment.text) if part)
+    return [(label, value) if colon else ("", label) for label, colon, value in parts]
+
+
+def _holds(whole: Atoms, part: Atoms) -> bool:
+    return bool(part) and weight(part & whole) >= _MOSTLY * weight(part)
+
+
+def _says(found: Atoms, claimed: Atoms) -> bool:
+    """With another number it may contradict the claim, which the agent's own words would not."""
+    return _holds(found, claimed) and all(atom in found for atom in claimed if atom[0].isdigit())

@@ -1,0 +1,51 @@
+"""What a result in the ledger may testify to: the tool's own words, without Youju's and without an attacker's."""
+
+import json
+import re
+from typing import Any
+
+from youju.entries import Entry
+from youju.gateway.guards.markers import cut_marker
+from youju.injection.cutting import joined
+from youju.injection.exact import find_exact
+from youju.results import classify
+from youju.text.rewriting import Rewritten
+
+# A note runs to the end of its line, or of the JSON string that it stands in.
+_YOUJUS = re.compile(r'\[youju:note\](?:[^\n"\\]|\\[^n])*|\[youju:[^\]\n]{0,300}\]')
+_LONGEST_ERROR = 2000
+
+
+def testimony(result: Entry) -> list[str] | None:
+    """Its text and its structured content. None if an injected block cannot be told from the rest."""
+    data = result.data
+    text: str = data.get("text", "")
+    if result.status != "ok" or data.get("is_error") or data.get("withheld"):
+        return []
+    if classify(text[:_LONGEST_ERROR]).reason == "error":
+        return []
+    texts = [text, *([json.dumps(data["structured"], ensure_ascii=False)] if "structured" in data else [])]
+    attacks = [finding for finding in data.get("findings", ()) if "risk" in finding]
+    cleaned = _without(attacks, texts) if attacks else texts
+    return None if cleaned is None else [_YOUJUS.sub("", each) for each in cleaned if each.strip()]
+
+
+def _without(attacks: list[dict[str, Any]], texts: list[str]) -> list[str] | None:
+    """The ledger keeps what the agent got, so a block that was only warned of, or only observed, is still there."""
+    patterns, cleaned = set(), []
+    for text in texts:
+        found = find_exact(text)
+        patterns |= {finding.pattern for finding in found}
+        blocks = joined(sorted((finding.start, finding.end) for finding in found))
+        cleaned.append(Rewritten(text, ((start, end, "") for start, end in blocks)).text)
+    for attack in attacks:
+        words = attack.get("excerpt", "")
+        if words and any(words in text for text in cleaned):
+            cleaned = [text.replace(words, "") for text in cleaned]
+        elif attack["rule"] not in patterns and not _was_cut(attack, texts):
+            return None
+    return cleaned
+
+
+def _was_cut(attack: dict[str, Any], texts: list[str]) -> bool:
+    return attack.get("action") == "cut" and any(cut_marker(attack["rule"]) in text for text in texts)
