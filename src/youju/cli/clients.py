@@ -45,10 +45,14 @@ CLIENTS: dict[ClientName, Client] = {
 }
 
 
-def serve_command(config_dir: Path) -> list[str]:
-    """With absolute paths, since a client starts in another folder and with another PATH."""
+def youju_command() -> list[str]:
+    """With an absolute path, since a client starts in another folder and with another PATH."""
     script = which("youju", path=sysconfig.get_path("scripts"))
-    return [*([script] if script else [sys.executable, "-m", "youju"]), "--config-dir", str(config_dir), "serve"]
+    return [script] if script else [sys.executable, "-m", "youju"]
+
+
+def serve_command(config_dir: Path) -> list[str]:
+    return [*youju_command(), "--config-dir", str(config_dir), "serve"]
 
 
 def shell_line(command: list[str]) -> str:

@@ -9,6 +9,7 @@ from typer import Option
 from youju.cli import terminal
 from youju.cli.clients import CLIENTS, Client, ClientName, serve_command, shell_line
 from youju.cli.options import ConfigDir
+from youju.errors import InputError
 
 _PROMPTS = {
     "en": (
@@ -33,12 +34,29 @@ def init(
     ] = None,
     language: Annotated[Literal["en", "zh"], Option(help="The language of the system prompt.")] = "en",
     config_dir: ConfigDir = None,
+    wrap: Annotated[
+        Path | None,
+        Option(metavar="CLIENT_CONFIG", help="Show this client's config with the proxy in front of each server."),
+    ] = None,
+    skip: Annotated[
+        list[str] | None, Option(metavar="NAME", help="With --wrap: a server to leave as it is. Repeatable.")
+    ] = None,
+    write: Annotated[bool, Option("--write", help="With --wrap: change the file, and keep a backup.")] = False,
 ) -> None:
     """Write a config, and show how to connect an MCP client."""
     from youju.config.loading import CONFIG_NAME, find_config_dir, sources_at
     from youju.config.template import source_entries, write_template
 
     folder, sources = find_config_dir(config_dir), sources_at(source or ())
+    if wrap is not None:
+        from youju.cli import wrapping
+
+        if sources:
+            raise InputError("--wrap changes only the client's config. Run `youju init --source PATH` by itself.")
+        wrapping.wrap(wrap, folder, skip=skip or (), write=write)
+        return
+    if write or skip:
+        raise InputError("--write and --skip go with --wrap CLIENT_CONFIG. Add it, or leave them out.")
     if write_template(folder, sources):
         advice = "" if sources else " List your documents in it, under knowledge_sources."
         terminal.say(f"Wrote {folder / CONFIG_NAME}.{advice}")
