@@ -59,8 +59,6 @@ class Reconciler:
         call = admission._call
         if admission.allowed or admission.rule != "retry_before_reconciliation" or not admission.unresolved:
             return None
-        if not (call.rule and call.rule.reconcile):
-            return None
         return self._question(call, self._gateway.reviews.attempt(admission.unresolved).call)
 
     def after_success(self, admission: Admission) -> Question | None:
@@ -93,7 +91,8 @@ class Reconciler:
         return Answer(finding, _message(finding, question))
 
     def _question(self, call: Call, write: Entry) -> Question | None:
-        assert call.rule and call.rule.reconcile
+        if not (call.rule and call.rule.reconcile):
+            return None
         rule, key_name = call.rule.reconcile, call.rule.idempotency_key
         own_rule = self._gateway.policy.rule_for(rule.tool)
         if own_rule and (own_rule.is_write or own_rule.approval):
@@ -137,12 +136,12 @@ def read_finding(question: Question, reply: Reply) -> Finding:
 
 
 def _is_record(text: str, asked: set[str]) -> bool:
-    """A record has data beyond what was asked. Free text may as well be a notice, or say "none" in other words."""
+    """A record has data beyond what was asked. Free text, or a `false`, may say "none" in words not known here."""
     value = parsed(text)
     if not isinstance(value, dict | list):
         return False
     rest = [leaf for _, leaf in leaves(value) if _word(leaf) not in asked]
-    return any(rest) and not any(leaf is False for leaf in rest[:1])
+    return any(rest) and not any(leaf is False for leaf in rest)
 
 
 def _statuses(value: object, field: str) -> set[str]:

@@ -47,7 +47,7 @@ class Target:
     call_other: CallOther
 
 
-class _Unanswered(Exception):
+class _NoResultError(Exception):
     """The call was refused or lost, and that is recorded. The text is for the agent."""
 
 
@@ -79,7 +79,7 @@ class Guarding:
                     return admitted
                 admission = admitted
             result = await _exchange(checkpoint, admission, partial(target.send, params))
-        except _Unanswered as unanswered:
+        except _NoResultError as unanswered:
             return refusal(str(unanswered))
         if isinstance(result, InputRequiredResult):
             waiting = Round(scope, _identity(params, target), admission, "upstream", result.request_state)
@@ -110,7 +110,7 @@ class Guarding:
             admission = await run_sync(partial(checkpoint.before, name, arguments, source=source, is_tool=False))
         try:
             result = await _exchange(checkpoint, admission, send)
-        except _Unanswered as unanswered:
+        except _NoResultError as unanswered:
             raise MCPError(INTERNAL_ERROR, str(unanswered)) from None
         if isinstance(result, InputRequiredResult):
             self._rounds.keep(Round(scope, identity, admission, "upstream"), result.request_state or "")
@@ -171,7 +171,7 @@ def _identity(params: CallToolRequestParams, target: Target) -> str:
 async def _exchange(checkpoint: Checkpoint, admission: Admission, send: Callable[[], Awaitable[T]]) -> T:
     """Sends an admitted call, once. Whatever ends it without a result is recorded."""
     if not admission.allowed:
-        raise _Unanswered(admission.message)
+        raise _NoResultError(admission.message)
     was_sent = False
     try:
         await checkpoint_if_cancelled()
@@ -191,7 +191,7 @@ async def _exchange(checkpoint: Checkpoint, admission: Admission, send: Callable
         logger.exception("A call broke off in the proxy")
         cause = f"the proxy could not relay it ({type(error).__name__})"
     message = await _surely(partial(checkpoint.lost, admission, cause, was_sent=was_sent))
-    raise _Unanswered(message if checkpoint.enforced else f"The call got no answer: {cause}.")
+    raise _NoResultError(message if checkpoint.enforced else f"The call got no answer: {cause}.")
 
 
 async def _screened(checkpoint: Checkpoint, admission: Admission, answer: Answer | MCPError) -> tuple[Reply, Reply]:
