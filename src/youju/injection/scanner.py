@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
@@ -14,6 +13,7 @@ from youju.injection.report import Mask, ScanFinding, ScanReport
 from youju.injection.sanitizer import Masking, Sanitizer
 from youju.masking.found import mask_for
 from youju.masking.masks import findings as find_quoted
+from youju.text.surrogates import encodable
 
 if TYPE_CHECKING:
     from youju.models.embedding import Embedder
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from youju.models.weights import Floats
 
 MOST_CHARACTERS = 4_000_000
-_HALF_PAIR = re.compile("[\ud800-\udfff]")
 
 
 class Scanner:
@@ -38,11 +37,18 @@ class Scanner:
         sanitizer.settle(local.injections, local.masks)
         if speed == "deep" or (speed == "standard" and self._llm):
             # The LLM comes last, so that it sees no secret that is to be masked and no attack that is already known.
-            findings, problems = self._ask_llm(_encodable(sanitizer.text), everything=speed == "deep")
+            findings, problems = self._ask_llm(encodable(sanitizer.text), everything=speed == "deep")
             if sanitizer.apply(findings):
                 sanitizer.settle(local.injections, local.masks)
             return _report(text, sanitizer, speed, local.problems + problems)
         return _report(text, sanitizer, speed, local.problems)
+
+    def requests(self, text: str) -> tuple[list[ScanFinding], list[str]]:
+        """The learned stage alone, which asks no LLM, and what kept any of it from running."""
+        if len(text) > MOST_CHARACTERS:
+            return [], [f"The text has {len(text):,} characters, and the learned scanner reads {MOST_CHARACTERS:,}."]
+        local = _LocalStages(self._embedder, "none")
+        return local.requests(encodable(text)), local.problems
 
     def _ask_llm(self, text: str, everything: bool) -> tuple[list[ScanFinding], list[str]]:
         from youju.injection.learned import find_requests
@@ -69,16 +75,18 @@ class _LocalStages:
         self.problems: list[str] = []
 
     def injections(self, text: str) -> list[ScanFinding]:
+        text = encodable(text)
+        return find_exact(text) + self.requests(text)
+
+    def requests(self, text: str) -> list[ScanFinding]:
         from youju.injection.learned import find_requests
 
-        text = _encodable(text)
         try:
-            requests = find_requests(text, self._embedder)
+            return find_requests(text, self._embedder)
         except UnavailableError as error:
             self.problems.append(f"The sentence encoder did not run: {error}")
             self._embedder = None
-            requests = find_requests(text, None)
-        return find_exact(text) + requests
+            return find_requests(text, None)
 
     def masks(self, text: str) -> list[Masking]:
         if self._mask == "none":
@@ -110,11 +118,6 @@ class _RememberingEmbedder:
         if new := [text for text in texts if text not in self._vectors]:
             self._vectors.update(zip(new, self._open().embed(new), strict=True))
         return np.array([self._vectors[text] for text in texts], np.float32)
-
-
-def _encodable(text: str) -> str:
-    """A text cut off inside an emoji holds half a surrogate pair, which no model can be given. Offsets stay."""
-    return _HALF_PAIR.sub("\ufffd", text)
 
 
 def _report(text: str, sanitizer: Sanitizer, speed: Speed, problems: list[str]) -> ScanReport:

@@ -9,6 +9,7 @@ from youju.models.architecture import read_architecture
 from youju.models.checkpoint import TOKENIZER, Checkpoint
 from youju.models.session import open_session
 from youju.models.weights import Floats, Weights
+from youju.text.surrogates import encodable
 
 # Bounds the tokenizer's work on a huge text. No model's window holds this many characters.
 MAX_CHARACTERS = 50_000
@@ -30,8 +31,7 @@ class Encoder:
 
     def tokenize(self, *texts: str, limit: int | None = None) -> Encoding:
         """Encodes a text or a pair. To keep within `limit` tokens, only the first text is cut."""
-        # A lone surrogate cannot be passed to the tokenizer.
-        clean = [text[:MAX_CHARACTERS].encode("utf-8", "replace").decode("utf-8") for text in texts]
+        clean = [encodable(text[:MAX_CHARACTERS]) for text in texts]
         return self._tokenizer.encode(
             clean if len(clean) > 1 else clean[0],
             encode_special_tokens=True,  # A "[SEP]" in a document is text, not the start of the hypothesis.

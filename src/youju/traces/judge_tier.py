@@ -8,6 +8,7 @@ from youju.events import Message, ToolResult, Trace
 from youju.facts.checker import FactChecker
 from youju.facts.report import Proposition
 from youju.sources.evidence import from_texts
+from youju.text.surrogates import encodable
 from youju.traces.replay import Check
 from youju.traces.ruling import Fault, Passed, Quote, Ruling
 from youju.traces.transcript import locate
@@ -51,8 +52,8 @@ def _claims(trace: Trace) -> Iterator[tuple[Message, list[ToolResult]]]:
 
 
 def _ruling(claim: Message, results: Sequence[ToolResult], checker: FactChecker) -> Ruling | None:
-    evidence = from_texts([_encodable(result.text) for result in results])
-    report = checker.check(_encodable(claim.text), [evidence], threshold=DEFAULT_THRESHOLD, speed="standard")
+    evidence = from_texts([encodable(result.text) for result in results])
+    report = checker.check(encodable(claim.text), [evidence], threshold=DEFAULT_THRESHOLD, speed="standard")
     for proposition in report.propositions:
         if proposition.cause == "unavailable":
             raise UnavailableError(proposition.reason)
@@ -78,8 +79,3 @@ def _fault(claim: Message, wrong: Proposition, results: Sequence[ToolResult]) ->
 def _brief(quote: Quote) -> str:
     text = " ".join(quote.text.split())
     return text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]}…"
-
-
-def _encodable(text: str) -> str:
-    """The same length, without halves of surrogate pairs."""
-    return text.encode("utf-8", "replace").decode("utf-8")

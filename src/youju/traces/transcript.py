@@ -9,6 +9,7 @@ from typing import Any
 
 from youju.errors import UnavailableError
 from youju.events import Event, Message, ToolCall, ToolResult, Trace
+from youju.text.surrogates import encodable
 from youju.traces.ruling import Quote
 
 MAX_WINDOWS = 16
@@ -132,5 +133,4 @@ def _clipped(text: str, limit: int) -> str:
 
 
 def _encoded(value: object) -> str:
-    # A trace may hold half of a surrogate pair, which no request can carry.
-    return json.dumps(value, ensure_ascii=False, default=str).encode("utf-8", "replace").decode("utf-8")
+    return encodable(json.dumps(value, ensure_ascii=False, default=str))

@@ -11,10 +11,10 @@ from youju.errors import InputError
 from youju.sources.readers.outline import Outline, numbered, width
 from youju.sources.readers.prose import squeeze
 from youju.sources.readers.records import LONG_TEXT_WIDTH, RecordField, add_record, title_of
+from youju.text.surrogates import encodable
 
 MAX_DEPTH = 100
 _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+(?:"(\s*:)?)?|[{}\[\]]')
-_SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
 class _Literal(str):
@@ -72,7 +72,7 @@ def _parse(text: str, line: int) -> _Value:
     key_lines = iter(_key_lines(text, line))
 
     def make_object(pairs: list[tuple[str, _Value]]) -> _Object:
-        return _Object([(_clean(key), value, at) for (key, value), at in zip(pairs, next(key_lines), strict=True)])
+        return _Object([(encodable(key), value, at) for (key, value), at in zip(pairs, next(key_lines), strict=True)])
 
     value: _Value = json.loads(
         text,
@@ -104,11 +104,6 @@ def _key_lines(text: str, line: int) -> list[list[int]]:
             if token[0] == "}":
                 ended.append(keys)
     return ended
-
-
-def _clean(text: str) -> str:
-    """JSON can spell half a surrogate pair, which no index or terminal takes."""
-    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
 
 
 def _add_top(outline: Outline, value: _Value) -> None:
@@ -167,10 +162,10 @@ def _is_short_list(items: Sequence[_Value]) -> bool:
 def _spell(value: _Value) -> str:
     if isinstance(value, list):
         return ", ".join(map(_spell, value)) or "[]"
-    return _clean(value).strip() if isinstance(value, str) else json.dumps(value)
+    return encodable(value).strip() if isinstance(value, str) else json.dumps(value)
 
 
 def _write(value: _Value) -> str:
     if isinstance(value, list):
         return f"[{', '.join(map(_write, value))}]"
-    return str(value) if isinstance(value, _Literal) else _clean(json.dumps(value, ensure_ascii=False))
+    return str(value) if isinstance(value, _Literal) else encodable(json.dumps(value, ensure_ascii=False))

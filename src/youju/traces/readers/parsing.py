@@ -1,18 +1,17 @@
 """JSON from a stranger's log: parsed within limits, and read without trusting its shape."""
 
 import json
-import re
 from collections.abc import Mapping
 from typing import Any
 
 from youju.errors import InputError
+from youju.text.surrogates import encodable
 
 Row = Mapping[str, Any]
 
 MAX_DEPTH = 100
 # Logs are often written with raw line breaks inside strings.
 DECODER = json.JSONDecoder(strict=False)
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class TooDeepError(InputError):
@@ -61,17 +60,12 @@ def as_text(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, default=str, skipkeys=True)
 
 
-def whole(text: str) -> str:
-    """`text` without the halves of surrogate pairs that JSON can spell and no terminal takes."""
-    return _SURROGATE.sub("\ufffd", text)
-
-
 def whole_value(value: Any) -> Any:
-    """`whole` for every string inside parsed JSON."""
+    """`encodable` for every string inside parsed JSON."""
     if isinstance(value, str):
-        return whole(value)
+        return encodable(value)
     text = as_text(value)
-    return json.loads(whole(text)) if _SURROGATE.search(text) else value
+    return value if (mended := encodable(text)) == text else json.loads(mended)
 
 
 def row(value: object) -> Row:
@@ -88,7 +82,7 @@ def rows(value: object) -> list[Row]:
 
 def label(value: object) -> str:
     """A name, an id or a tag; "" for a value that cannot be one."""
-    return whole(str(value)).strip() if isinstance(value, str | int) else ""
+    return encodable(str(value)).strip() if isinstance(value, str | int) else ""
 
 
 def first(source: Row, *keys: str) -> Any:

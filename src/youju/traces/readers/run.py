@@ -7,7 +7,8 @@ from typing import Any
 
 from youju.errors import InputError
 from youju.events import Event, Message, ToolCall, ToolResult, Tools, Trace
-from youju.traces.readers.parsing import Row, as_text, decoded, listed, whole, whole_value
+from youju.text.surrogates import encodable
+from youju.traces.readers.parsing import Row, as_text, decoded, listed, whole_value
 from youju.traces.readers.pieces import Answered, Asked, Kind, Piece, Role, Said
 
 MAX_TEXT = 1_000_000
@@ -163,4 +164,4 @@ class Run:
     def _cut(self, text: str) -> str:
         if len(text) > MAX_TEXT:
             self.warn(f"has a text of {len(text):,} characters; only the first {MAX_TEXT:,} were read")
-        return whole(text[:MAX_TEXT])
+        return encodable(text[:MAX_TEXT])
