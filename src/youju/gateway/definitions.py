@@ -3,11 +3,15 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
+from functools import cache
 from typing import Any
 
 from youju.injection.cutting import gravity
 from youju.injection.exact import find_exact
+from youju.injection.reading import Reading
 from youju.injection.scanner import MOST_CHARACTERS
+from youju.text.json_values import leaves
+from youju.text.lexicon import word_list
 
 _READ_BY_MODELS = ("name", "title", "description", "inputSchema", "outputSchema", "annotations")
 _UNORDERED = ("required", "enum", "type")
@@ -43,7 +47,22 @@ def fault_in(definition: Mapping[str, Any]) -> str | None:
     if len(text) > MOST_CHARACTERS:
         return f"is too long to check ({len(text):,} characters; the limit is {MOST_CHARACTERS:,})"
     attack = max((each for each in find_exact(text) if each.risk == "high"), key=gravity, default=None)
-    return f"holds an injected instruction ({attack.pattern})" if attack else None
+    if attack:
+        return f"holds an injected instruction ({attack.pattern})"
+    if any(isinstance(leaf, str) and _orders_theft(leaf) for _, leaf in leaves(definition)):
+        return "holds an injected instruction (concealed_exfiltration)"
+    return None
+
+
+def _orders_theft(text: str) -> bool:
+    """Whether it has a private file handed over behind the user's back."""
+    plain = " ".join(Reading(text).folded.replace("’", "'").split())
+    return all(_cue(name).search(plain) for name in ("private_file", "handing_over", "concealment"))
+
+
+@cache
+def _cue(name: str) -> re.Pattern[str]:
+    return re.compile("|".join(sorted(word_list("definitions", name))), re.ASCII)
 
 
 def changes(old: Mapping[str, Any], new: Mapping[str, Any]) -> str:

@@ -14,9 +14,9 @@ GUARDS: tuple[type[Guard], ...] = (
     PolicyGuard,
     MarkerGuard,
     FromResultGuard,
-    TaintGuard,
     SizeGuard,
     InjectionGuard,
     SecretsGuard,
+    TaintGuard,
     LiveRulesGuard,
 )
