@@ -1,5 +1,6 @@
 """An amount with two digits swapped, one digit changed or the point moved."""
 
+from functools import lru_cache
 from typing import Literal
 
 from youju.events import ToolCall, ToolResult
@@ -95,9 +96,11 @@ def _slip(amount: float, given: float) -> Literal["shifted", "swapped", "changed
     return "changed" if len(changes) == 1 else None
 
 
+@lru_cache(maxsize=8192)
 def _written(amount: float) -> str:
     return f"{amount:.6f}".rstrip("0").rstrip(".")
 
 
+@lru_cache(maxsize=8192)
 def _significant(amount: float) -> str:
     return _written(amount).replace(".", "").strip("0")

@@ -44,7 +44,6 @@ from youju.text.lexicon import word_list
 from youju.text.phrases import any_of
 from youju.text.terms import has_han
 from youju.text.tool_schemas import listed_name
-from youju.traces.alterations.check import altered_values
 from youju.traces.history import History
 from youju.traces.identity.arguments import Argument, only_reads, plain_arguments, quote_in
 from youju.traces.identity.command_identifiers import check_command
@@ -75,6 +74,8 @@ def check(event: Event, history: History) -> Iterator[Ruling]:
 
 
 def _check_call(call: ToolCall, history: History) -> Iterator[Ruling]:
+    from youju.traces.alterations.check import altered_values  # slow to import, and the proxy has no use for it
+
     arguments = list(dict.fromkeys(plain_arguments(call)))
     checks = (_resent, _swapped, _misnamed, _uncited, wrong_record, superseded)
     faults = [fault for a in arguments if (fault := next(filter(None, (ask(a, history) for ask in checks)), None))]
