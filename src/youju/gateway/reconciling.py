@@ -14,7 +14,9 @@ from youju.gateway.guards.base import Call, Reply
 from youju.gateway.outcomes import result_entry, text_of
 from youju.policy.arguments import values_at
 from youju.results import classify, classify_effect
+from youju.results.fields import bare
 from youju.text.json_values import leaves, parsed
+from youju.text.lexicon import word_list
 
 if TYPE_CHECKING:
     from youju.gateway.core import Gateway
@@ -132,16 +134,25 @@ def read_finding(question: Question, reply: Reply) -> Finding:
         return "not_committed"
     if rule.field or outcome.status != "found" or classify_effect(text, "", "write").status != "found":
         return "unclear"
-    return "committed" if _is_record(text, {_word(each) for each in question.arguments.values()}) else "unclear"
+    return "committed" if _is_record(parsed(text), question.arguments) else "unclear"
 
 
-def _is_record(text: str, asked: set[str]) -> bool:
-    """A record has data beyond what was asked. Free text, or a `false`, may say "none" in words not known here."""
-    value = parsed(text)
+def _is_record(value: object, asked: dict[str, Any]) -> bool:
+    """Data beyond what was asked, none of which leaves a doubt. Free text may say "none" in words not known here."""
     if not isinstance(value, dict | list):
         return False
-    rest = [leaf for _, leaf in leaves(value) if _word(leaf) not in asked]
-    return any(rest) and not any(leaf is False for leaf in rest)
+    wanted = {bare(name): _word(each) for name, each in asked.items()}
+    fields = [(bare(str(path[-1])) if path else "", leaf) for path, leaf in leaves(value)]
+    states = [bare(leaf) for name, leaf in fields if isinstance(leaf, str) and name.endswith(_words("state_fields"))]
+    return (
+        any(leaf and _word(leaf) not in wanted.values() for _, leaf in fields)
+        and all(leaf is not False and _word(leaf) == wanted.get(name, _word(leaf)) for name, leaf in fields)
+        and all(state in _words("done_states") for state in states)
+    )
+
+
+def _words(key: str) -> tuple[str, ...]:
+    return tuple(word_list("reconciling", key))
 
 
 def _statuses(value: object, field: str) -> set[str]:

@@ -15,16 +15,17 @@ from mcp.shared.exceptions import ConnectionClosedError, RequestTimeoutError
 from mcp.types import INTERNAL_ERROR, INVALID_PARAMS, CallToolRequestParams, CallToolResult, InputRequiredResult
 
 from youju.entries import Scope, fingerprint
+from youju.errors import YoujuError
 from youju.gateway.admitting import Admission
 from youju.gateway.checkpoint import Checkpoint, Checkpoints
 from youju.gateway.core import Gateway
 from youju.gateway.guards.base import Reply, note
 from youju.gateway.reconciling import Reconciler, wants_confirmation
 from youju.mcp.proxy.asking import ANSWER_KEY, Asking, input_required, is_modern, question_about
+from youju.mcp.proxy.continuations import Continuation, Continuations
 from youju.mcp.proxy.errors import UpstreamLost
 from youju.mcp.proxy.reconciling import CallOther, consult
 from youju.mcp.proxy.replies import Answer, error_with, refusal, reply_of, result_with
-from youju.mcp.proxy.rounds import Round, Rounds
 from youju.mcp.proxy.scopes import scope_of
 from youju.policy.objection import Objection
 
@@ -56,17 +57,18 @@ class Guarding:
         self._gateway = gateway
         self._checkpoints = checkpoints
         self._asking = Asking(gateway)
-        self._rounds = Rounds()
+        self._waiting = Continuations()
 
     async def call_tool(
         self, ctx: Context, params: CallToolRequestParams, target: Target
     ) -> CallToolResult | InputRequiredResult:
         scope = scope_of(ctx)
         earlier = self._earlier_round(scope, params, target)
-        checkpoint = self._checkpoints.of(scope)
+        checkpoint, is_begun = self._checkpoints.of(scope), False
         try:
             if earlier and earlier.asker == "upstream":
-                admission = earlier.admission
+                admission, is_begun = earlier.admission, True
+                await run_sync(self._require_open, admission)
                 params = params.model_copy(update={"request_state": earlier.upstream_state})
             elif earlier:
                 answer = (params.input_responses or {}).get(ANSWER_KEY)
@@ -78,12 +80,12 @@ class Guarding:
                 if isinstance(admitted, InputRequiredResult):
                     return admitted
                 admission = admitted
-            result = await _exchange(checkpoint, admission, partial(target.send, params))
+            result = await _exchange(checkpoint, admission, partial(target.send, params), is_begun=is_begun)
         except _NoResultError as unanswered:
             return refusal(str(unanswered))
         if isinstance(result, InputRequiredResult):
-            waiting = Round(scope, _identity(params, target), admission, "upstream", result.request_state)
-            return result.model_copy(update={"request_state": self._rounds.keep(waiting)})
+            waiting = Continuation(scope, _identity(params, target), admission, "upstream", result.request_state)
+            return result.model_copy(update={"request_state": self._waiting.keep(waiting)})
         given, guarded = await _screened(checkpoint, admission, result)
         if wants_confirmation(admission):
             reconciler = Reconciler(self._gateway, scope)
@@ -104,7 +106,7 @@ class Guarding:
         checkpoint = self._checkpoints.of(scope)
         # A read needs no approval, so the upstream's own state can pass, and name the round.
         state = params.get("requestState") or ""
-        if (state or params.get("inputResponses")) and (earlier := self._rounds.take(scope, identity, state)):
+        if (state or params.get("inputResponses")) and (earlier := self._waiting.take(scope, identity, state)):
             admission = earlier.admission
         else:
             admission = await run_sync(partial(checkpoint.before, name, arguments, source=source, is_tool=False))
@@ -113,18 +115,29 @@ class Guarding:
         except _NoResultError as unanswered:
             raise MCPError(INTERNAL_ERROR, str(unanswered)) from None
         if isinstance(result, InputRequiredResult):
-            self._rounds.keep(Round(scope, identity, admission, "upstream"), result.request_state or "")
+            self._waiting.keep(Continuation(scope, identity, admission, "upstream"), result.request_state or "")
             return result
         answer = cast(Answer, result)
         return cast(ReadT, result_with(answer, *await _screened(checkpoint, admission, answer)))
 
-    def _earlier_round(self, scope: Scope, params: CallToolRequestParams, target: Target) -> Round | None:
+    def _earlier_round(self, scope: Scope, params: CallToolRequestParams, target: Target) -> Continuation | None:
         if params.request_state is None:
             return None
-        if earlier := self._rounds.take(scope, _identity(params, target), params.request_state):
+        if earlier := self._waiting.take(scope, _identity(params, target), params.request_state):
             return earlier
         message = "This requestState is used, expired or for another call. Make the call again without it."
         raise MCPError(INVALID_PARAMS, message, {"reason": "invalid_request_state"})
+
+    def _require_open(self, admission: Admission) -> None:
+        """A write that was written off while it waited for an answer may since have been made again."""
+        if not admission._call.is_write or self._gateway.config.mode != "enforce":
+            return
+        try:
+            attempt = self._gateway.reviews.attempt(admission.receipt)
+        except YoujuError as error:
+            raise _NoResultError(f"Youju cannot continue this call. {error}") from None
+        if attempt.reconciliation:
+            raise _NoResultError(f"The attempt {admission.receipt} was settled meanwhile, so it cannot be continued.")
 
     async def _admit_or_ask(
         self, ctx: Context, checkpoint: Checkpoint, params: CallToolRequestParams, target: Target
@@ -136,8 +149,8 @@ class Guarding:
         if not self._asking.can_elicit(ctx, question):
             is_settled = await self._asking.hold(request)
         elif is_modern(ctx):
-            waiting = Round(checkpoint.scope, _identity(params, target), admission, "youju")
-            return input_required(question, self._rounds.keep(waiting))
+            waiting = Continuation(checkpoint.scope, _identity(params, target), admission, "youju")
+            return input_required(question, self._waiting.keep(waiting))
         else:
             is_settled = await self._asking.elicit(ctx, request, question)
         return await self._admit(checkpoint, params, target) if is_settled else admission
@@ -168,17 +181,22 @@ def _identity(params: CallToolRequestParams, target: Target) -> str:
     return fingerprint(target.source, target.name, params.arguments or {})
 
 
-async def _exchange(checkpoint: Checkpoint, admission: Admission, send: Callable[[], Awaitable[T]]) -> T:
-    """Sends an admitted call, once. Whatever ends it without a result is recorded."""
+async def _exchange(
+    checkpoint: Checkpoint, admission: Admission, send: Callable[[], Awaitable[T]], *, is_begun: bool = False
+) -> T:
+    """Sends an admitted call, once. Whatever ends it without a result is recorded.
+
+    One that `is_begun` reached the upstream in an earlier round, and may have taken effect whatever this one does.
+    """
     if not admission.allowed:
         raise _NoResultError(admission.message)
-    was_sent = False
+    was_sent = is_begun
     try:
         await checkpoint_if_cancelled()
         was_sent = True
         return await send()
     except UpstreamLost as lost:
-        cause, was_sent = lost.cause, lost.was_sent
+        cause, was_sent = lost.cause, lost.was_sent or is_begun
     except (ConnectionClosedError, RequestTimeoutError) as error:
         cause = error.message
     except MCPError as error:
