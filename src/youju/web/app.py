@@ -2,24 +2,30 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from typing import Any
 
 from fastapi import FastAPI, Request
-from mcp.server import MCPServer
+from mcp.server import MCPServer, Server
+from mcp.server.sse import SseServerTransport
 from mcp.server.transport_security import TransportSecurityMiddleware, TransportSecuritySettings
+from starlette.responses import Response
+from starlette.routing import BaseRoute, Mount, Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 
-def build_app(server: MCPServer, host: str) -> FastAPI:
+def build_app(server: MCPServer | Server[Any], host: str) -> FastAPI:
     security = _local_only(host)
     streamable = server.streamable_http_app(transport_security=security)
-    sse = server.sse_app(transport_security=security)
+    sse = (
+        server.sse_app(transport_security=security).routes if isinstance(server, MCPServer) else _sse(server, security)
+    )
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         async with server.session_manager.run():
             yield
 
-    app = FastAPI(routes=[*streamable.routes, *sse.routes], lifespan=lifespan, openapi_url=None)
+    app = FastAPI(routes=[*streamable.routes, *sse], lifespan=lifespan, openapi_url=None)
     app.add_middleware(_OneResponse)
     app.add_middleware(_SameMachine, security=security)
 
@@ -28,6 +34,17 @@ def build_app(server: MCPServer, host: str) -> FastAPI:
         return {"status": "ok"}
 
     return app
+
+
+def _sse(server: Server[Any], security: TransportSecuritySettings) -> list[BaseRoute]:
+    transport = SseServerTransport("/messages/", security_settings=security)
+
+    async def connect(request: Request) -> Response:
+        async with transport.connect_sse(request.scope, request.receive, request._send) as (read, write):
+            await server.run(read, write, server.create_initialization_options())
+        return Response()
+
+    return [Route("/sse", connect, methods=["GET"]), Mount("/messages/", transport.handle_post_message)]
 
 
 def url_host(host: str) -> str:

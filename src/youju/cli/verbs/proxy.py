@@ -1,0 +1,73 @@
+"""youju proxy: stands between an MCP client and its servers."""
+
+import os
+import re
+import shutil
+from pathlib import Path, PurePath
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from youju.cli.options import ConfigDir
+from youju.cli.serving import Host, Port, serve_mcp, serving_gateway
+from youju.errors import ConfigError, InputError
+
+if TYPE_CHECKING:
+    from youju.config.upstreams import UpstreamConfig
+    from youju.gateway.core import Gateway
+
+_LAUNCHERS = re.compile(
+    r"(npx|npm|pnpm|bunx?|deno|node|tsx|uvx?|pipx|python[\d.]*|py|env|cmd|c|run|exec|dlx|tool)", re.I
+)
+_GENERIC = ("server", "index", "main", "__main__", "app", "cli", "dist", "build", "src", "bin")
+
+
+def proxy(
+    command: Annotated[
+        list[str] | None, Argument(metavar="[-- COMMAND...]", help="One server, in place of `upstreams`.")
+    ] = None,
+    name: Annotated[
+        str | None, Option("--name", metavar="NAME", help="What the ledger and the pins call COMMAND's server.")
+    ] = None,
+    host: Host = None,
+    port: Port = None,
+    config_dir: ConfigDir = None,
+) -> None:
+    """Guard and record every call to other MCP servers."""
+    with serving_gateway(config_dir) as gateway:
+        upstreams = {name or _name_of(command): _upstream(command)} if command else _configured(gateway)
+        from youju.gateway.background import in_background
+        from youju.mcp.proxy.relay import build_proxy
+
+        in_background(lambda: gateway.ledger)
+        serve_mcp(gateway, build_proxy(gateway, upstreams), host, port, warm_up=bool(gateway.config.knowledge_sources))
+
+
+def _upstream(command: list[str]) -> "UpstreamConfig":
+    from youju.config.upstreams import UpstreamConfig
+
+    if re.match(r"https?://", command[0], re.I) and len(command) == 1:
+        return UpstreamConfig(url=command[0])
+    if not shutil.which(command[0]):
+        raise InputError(f"Cannot run {command[0]!r}: there is no such program. Check its name, or give its full path.")
+    return UpstreamConfig(command=command[0], args=tuple(command[1:]), env=dict(os.environ))
+
+
+def _configured(gateway: "Gateway") -> dict[str, "UpstreamConfig"]:
+    if all(upstream.disabled for upstream in gateway.config.upstreams.values()):
+        raise ConfigError(
+            "There is no server to stand in front of. Run `youju proxy -- COMMAND`, or list servers under `upstreams` "
+            f"in {Path(gateway.config_dir, 'config.yaml')}."
+        )
+    return gateway.config.upstreams
+
+
+def _name_of(command: list[str]) -> str:
+    """`npx -y @scope/server-x@1.2 /data` is server-x, and `python weather/server.py` is weather."""
+    if url := re.match(r"https?://(?:[^/@]*@)?([^/?#]+)", command[0], re.I):
+        return url[1]
+    for word in command:
+        path = PurePath(re.sub(r"(?<=\w)(@|==)[^/\\]*$", "", word))
+        if not word.startswith("-") and "=" not in path.name and not _LAUNCHERS.fullmatch(path.stem):
+            return next((part for part in (path.stem, *reversed(path.parent.parts)) if part not in _GENERIC), path.stem)
+    return "server"
