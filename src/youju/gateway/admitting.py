@@ -13,7 +13,10 @@ from youju.entries import Entry, Scope, fingerprint
 from youju.gateway.guards.base import Call
 from youju.masking import mask_json
 from youju.policy.objection import Objection
-from youju.store.ledger import Ledger
+from youju.store.ledger import Book, Ledger
+from youju.store.tables import entries
+
+_CROWD = 50
 
 
 class Admission(BaseModel):
@@ -32,6 +35,10 @@ class Admission(BaseModel):
     _call: Call = PrivateAttr()
     _entry: Entry | None = PrivateAttr(default=None)
 
+    def __bool__(self) -> bool:
+        """So that `if watch.before_call(...)` cannot let a blocked call through."""
+        return self.allowed
+
     @property
     def message(self) -> str:
         """What to tell the agent in place of a result."""
@@ -47,7 +54,7 @@ def admit(ledger: Ledger, config: Config, scope: Scope, call: Call, objections: 
     enforced = config.mode == "enforce"
     entry = _call_entry(scope, call, any(each.decision == "escalate" for each in objections))
     with ledger.writing(durable=entry.action is not None) as book:
-        earlier = book.related(entry)
+        earlier = _related(book, entry)
         verdict = judge(entry, objections, earlier)
         is_sent = verdict.decision == "allow" or not enforced
         approvals = _approval_entries(entry, verdict, config.approvals.ttl) if enforced else []
@@ -76,6 +83,17 @@ def admission_of(call: Call, verdict: Verdict, enforced: bool) -> Admission:
     return admission
 
 
+def _related(book: Book, call: Entry) -> list[Entry]:
+    """The ledger gives only the latest entries, and requests under ever new keys must not push the attempts out."""
+    related = book.related(call)
+    if sum(entry.kind == "approval" for entry in related) < _CROWD:
+        return related
+    columns = entries.c
+    is_same = columns.action == call.action, columns.principal == call.scope.principal
+    related += book.where(*is_same, columns.kind != "approval", last=_CROWD)
+    return sorted({entry.seq: entry for entry in related}.values(), key=lambda entry: entry.seq)
+
+
 def _call_entry(scope: Scope, call: Call, needs_approval: bool) -> Entry:
     data: dict[str, Any] = {"arguments": mask_json(call.arguments)}
     data |= {"source": call.source} if call.source else {}
@@ -102,5 +120,6 @@ def _approval_entries(call: Entry, verdict: Verdict, ttl: float) -> list[Entry]:
     if verdict.decision == "escalate" and verdict.objection and not verdict.approval:
         reason = mask_json(verdict.objection.reason)
         data = {"arguments": call.data["arguments"], "reason": reason, "expires": call.at + ttl}
+        data |= {"source": call.data["source"]} if "source" in call.data else {}
         return [call.follow("approval", "requested", data, call.hash)]
     return []
