@@ -5,27 +5,24 @@ from typing import Any
 
 from youju.entries import Entry, fingerprint
 from youju.gateway.guards.base import Call, Reply
+from youju.gateway.guards.base import text_of as text_of
 from youju.masking import mask, mask_json
 from youju.results import classify
-from youju.traces.wording import mentions
+from youju.traces.wording import name_mentions
 
 _LONGEST_ERROR = 2000
-
-
-def text_of(reply: Reply) -> str:
-    """The tool's answer as one text. Most tools repeat their structured content in their text."""
-    text = "\n".join(reply.texts)
-    return text if text.strip() or reply.structured is None else json.dumps(reply.structured, ensure_ascii=False)
 
 
 def status_of(call: Call, reply: Reply) -> str:
     """A write has failed only if the tool says so, and does not itself speak of a timeout or a lost connection."""
     if not call.is_write:
         return "failed" if reply.is_error else "ok"
-    text = text_of(reply)[:_LONGEST_ERROR]
-    if classify(text, is_error=reply.is_error).reason != "error" and not reply.is_error:
+    text = text_of(reply)
+    if classify(text[:_LONGEST_ERROR], is_error=reply.is_error).reason != "error" and not reply.is_error:
         return "ok"
-    return "unknown" if mentions(text, "outcomes", "indefinite") else "failed"
+    # A traceback names its cause last, and often as a class or a constant.
+    ends = f"{text[:_LONGEST_ERROR]}\n{text[-_LONGEST_ERROR:]}".replace("_", " ")
+    return "unknown" if name_mentions(ends, "outcomes", "indefinite") else "failed"
 
 
 def result_entry(entry: Entry, call: Call, given: Reply, kept: Reply, guarded: Reply) -> Entry:

@@ -1,5 +1,6 @@
 """What a guard sees, and what it may do."""
 
+import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -74,6 +75,12 @@ class Guard:
 
     def after(self, call: Call, reply: Reply) -> Reply:
         return reply
+
+
+def text_of(reply: Reply) -> str:
+    """The tool's answer as one text. Most tools repeat their structured content in their text."""
+    text = "\n".join(reply.texts)
+    return text if text.strip() or reply.structured is None else json.dumps(reply.structured, ensure_ascii=False)
 
 
 def note(text: str) -> str:

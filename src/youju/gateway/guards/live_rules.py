@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING
 
 from youju.entries import Scope
 from youju.events import Event, Message, ToolCall
-from youju.gateway.guards.base import Call, Guard, Reply, note
-from youju.gateway.outcomes import text_of
+from youju.gateway.guards.base import Call, Guard, Reply, note, text_of
 from youju.gateway.recall import entries_with
 from youju.policy.objection import Objection
 from youju.traces.live.stretch import FIRST_WARNED, Rut, Stretch
