@@ -1,9 +1,11 @@
 """Takes each call of one conversation past the guards and into the ledger, and each reply back."""
 
+import json
 import logging
 import threading
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from youju.admission.verdict import Verdict
@@ -12,7 +14,9 @@ from youju.errors import InputError, UnavailableError, YoujuError
 from youju.gateway.admitting import Admission, admission_of, admit
 from youju.gateway.guards import GUARDS
 from youju.gateway.guards.base import Call, Guard, Reply, note
+from youju.gateway.naming import covers, prefixed
 from youju.gateway.outcomes import result_entry
+from youju.gateway.retention import Retention
 from youju.masking import mask
 from youju.policy.objection import Objection
 
@@ -22,7 +26,13 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 _MOST_SCOPES = 256
+_DEEPEST = 200
 _TELL_THE_USER = "Tell the user; `youju doctor` may show the cause."
+_NOT_AN_OBJECT = Objection(
+    "not_json",
+    f"the arguments are not a JSON object, or are nested more than {_DEEPEST} deep",
+    "Give them by name, as plain text, numbers, lists and objects.",
+)
 
 
 class Checkpoint:
@@ -40,10 +50,13 @@ class Checkpoint:
         entry = Entry(
             scope=self.scope, kind="message", status="user", data={"text": mask(text)}, hash=fingerprint(text)
         )
-        self.gateway.ledger.append(entry)
-        with self._lock:
-            for guard in self._guards:
-                guard.told(text)
+        try:
+            with self._lock:
+                for guard in self._guards:
+                    guard.told(text)
+            self.gateway.ledger.append(entry)
+        except Exception as error:
+            _failure("The user's words could not be recorded", error)  # the next call is blocked if the cause lasts
 
     def before(
         self,
@@ -56,30 +69,49 @@ class Checkpoint:
         objections: tuple[Objection, ...] = (),
     ) -> Admission:
         """`objections` are the door's own, such as that the tool is withheld."""
+        if not _is_an_object(arguments):
+            arguments, objections = None, (_NOT_AN_OBJECT, *objections)
+        config = self.gateway.config
+        listed_as = (definition or {}).get("name")
+        own_name = listed_as if source and isinstance(listed_as, str) and tool == prefixed(source, listed_as) else tool
+        is_covered = partial(covers, own_name=own_name, upstream=source)
+        rules = config.tool_audit.whitelist if is_tool else None
         call = Call(
             tool=tool,
             arguments=dict(arguments or {}),
             definition=definition or {},
             source=source,
-            rule=self.gateway.policy.rule_for(tool) if is_tool else None,
-            result_rule=next((rule for rule in self.gateway.config.results if rule.matches(tool)), None),
+            rule=next((rule for rule in rules or () if is_covered(rule.name)), None),
+            result_rule=next((rule for rule in config.results if any(map(is_covered, rule.tools))), None),
             is_tool=is_tool,
         )
         with self._lock:
             raised = [*objections, *(each for guard in self._guards for each in _objections(guard, call))]
             try:
                 admission = admit(self.gateway.ledger, self.gateway.config, self.scope, call, raised)
-                for guard in self._guards if admission.allowed else ():
-                    guard.sent(call)
             except Exception as error:
                 objection = Objection("not_recorded", _failure("The call could not be recorded", error), _TELL_THE_USER)
                 return admission_of(call, Verdict("block", objection), self.enforced)
+            return self._announced(admission) if admission.allowed else admission
+
+    def _announced(self, admission: Admission) -> Admission:
+        for guard in self._guards:
+            try:
+                guard.sent(admission._call)
+            except Exception as error:
+                objection = _guard_failed(guard, error)
+                if self.enforced:
+                    # The ledger has it as sent, and with no result a write would stay unknown.
+                    self.lost(admission, objection.reason, was_sent=False)
+                    return admission_of(admission._call, Verdict("block", objection), enforced=True)
         return admission
 
     def after(self, admission: Admission, given: Reply) -> Reply:
         """What the agent is to get. With `mode: observe` that is `given` itself."""
         call, guarded = _sent_call(admission), given
-        if admission.warnings:
+        if not _is_finite(given.structured):
+            guarded = Reply(withheld="The call ran, but its result contains itself or is nested too deeply.")
+        elif admission.warnings:
             guarded = replace(guarded, notes=(*guarded.notes, *map(note, admission.warnings)))
         with self._lock:
             for guard in self._guards:
@@ -124,6 +156,7 @@ class Checkpoints:
     def __init__(self, gateway: "Gateway") -> None:
         self._gateway = gateway
         self._open: dict[Scope, Checkpoint] = {}
+        self._retention = Retention(gateway.ledger, gateway.config.store.retention_days, self._open)
         self._lock = threading.Lock()
 
     def of(self, scope: Scope) -> Checkpoint:
@@ -132,6 +165,7 @@ class Checkpoints:
             self._open[scope] = checkpoint
             if len(self._open) > _MOST_SCOPES:
                 del self._open[next(iter(self._open))]
+            self._retention.now_and_then()
             return checkpoint
 
 
@@ -145,9 +179,31 @@ def _objections(guard: Guard, call: Call) -> list[Objection]:
     try:
         return list(guard.before(call))
     except Exception as error:
-        return [
-            Objection("guard_failed", _failure(f"{type(guard).__name__} could not check it", error), _TELL_THE_USER)
-        ]
+        return [_guard_failed(guard, error)]
+
+
+def _guard_failed(guard: Guard, error: Exception) -> Objection:
+    return Objection("guard_failed", _failure(f"{type(guard).__name__} could not check it", error), _TELL_THE_USER)
+
+
+def _is_an_object(arguments: object) -> bool:
+    """A Python caller can pass anything, even a value that contains itself and that a guard would walk for ever."""
+    pending = [(arguments, 0)]
+    while pending:
+        value, depth = pending.pop()
+        if depth > _DEEPEST:
+            return False
+        if isinstance(value, Mapping | list | tuple):
+            pending += [(inner, depth + 1) for inner in (value.values() if isinstance(value, Mapping) else value)]
+    return arguments is None or isinstance(arguments, Mapping)
+
+
+def _is_finite(structured: object) -> bool:
+    try:
+        json.dumps(structured, default=lambda _: None, skipkeys=True)
+    except (ValueError, RecursionError):
+        return False
+    return True
 
 
 def _screened(guard: Guard, call: Call, reply: Reply) -> Reply:

@@ -3,19 +3,14 @@
 import json
 import logging
 import os
-import re
 from collections.abc import Collection, Iterable
 from pathlib import Path
+
+from youju.gateway.naming import prefixed
 
 logger = logging.getLogger(__name__)
 
 _VERSION = 1
-
-
-def prefixed(upstream: str, name: str) -> str:
-    """Model APIs allow few characters in a tool's name. Others are spelled in hex, so that prefixes stay distinct."""
-    prefix = re.sub(r"[^\w-]", lambda odd: "_" if odd[0].isascii() else f"{ord(odd[0]):x}", upstream, flags=re.ASCII)
-    return f"{prefix}__{name}"
 
 
 class Names:

@@ -1,0 +1,20 @@
+"""A tool behind the proxy has two names: its own, and `UPSTREAM__NAME`. A rule may be written for either."""
+
+import re
+
+from youju.config.policy import name_matches
+
+_JOINT = "__"
+
+
+def prefixed(upstream: str, name: str) -> str:
+    """Model APIs allow few characters in a tool's name. Others are spelled in hex, so that prefixes stay distinct."""
+    prefix = re.sub(r"[^\w-]", lambda odd: "_" if odd[0].isascii() else f"{ord(odd[0]):x}", upstream, flags=re.ASCII)
+    return f"{prefix}{_JOINT}{name}"
+
+
+def covers(pattern: str, own_name: str, upstream: str | None) -> bool:
+    """Only a pattern with the joint in it sees the prefix: `read*` must not take in `reader__delete`."""
+    return name_matches(own_name, pattern) or (
+        upstream is not None and _JOINT in pattern and name_matches(prefixed(upstream, own_name), pattern)
+    )
