@@ -17,7 +17,7 @@ Kind = Literal["message", "call", "decision", "approval", "result", "reconciliat
 | message | user, assistant | | text |
 | call | sent, held | | arguments, effect, needs_approval |
 | decision | allow, block, escalate | the call | rule, reason, suggestion, warnings, enforced, approval |
-| approval | requested | the call | arguments, reason, expires |
+| approval | requested | the call | arguments, source, reason, expires |
 | approval | approved, denied, used | the request | by, expires; for `used`, call |
 | result | ok, failed, unknown | the call | text, is_error, untrusted, findings, withheld |
 | reconciliation | committed, not_committed | the call | by, note |
@@ -55,7 +55,7 @@ class Entry:
     key: str | None = None
     """With `action`: a hash of the tool and its idempotency key."""
     receipt: str = field(default_factory=new_receipt)
-    at: float = field(default_factory=time.time)
+    at: float = field(default_factory=lambda: time.time())
     seq: int = 0
     """The place in the ledger, once stored."""
 

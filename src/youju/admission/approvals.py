@@ -33,11 +33,15 @@ def standing_approval(call: Entry, earlier: Iterable[Entry]) -> Approval | None:
         (
             approval
             for approval in reversed(approvals(earlier, call.at))
-            if approval.state not in ("used", "expired")
-            and (approval.request.hash, approval.request.scope.principal) == (call.hash, call.scope.principal)
+            if approval.state not in ("used", "expired") and _subject(approval.request) == _subject(call)
         ),
         None,
     )
+
+
+def _subject(entry: Entry) -> tuple[object, ...]:
+    """Two proxies may share a ledger, and their servers a tool's name."""
+    return entry.hash, entry.scope.principal, entry.data.get("source")
 
 
 def _state(latest: Entry, now: float) -> State:

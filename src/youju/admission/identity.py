@@ -21,7 +21,7 @@ def _loosely(value: Any, without: str) -> Any:
         return {
             str(name): _loosely(inner, without.removeprefix(prefix) if without.startswith(prefix) else "")
             for name, inner in value.items()
-            if inner is not None and (prefix := f"{str(name).casefold()}.") != f"{without}."
+            if inner is not None and ((prefix := f"{str(name).casefold()}.") != f"{without}." or not without)
         }
     if isinstance(value, list | tuple):
         return [_loosely(inner, without) for inner in value]

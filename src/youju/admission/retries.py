@@ -33,6 +33,8 @@ class Attempt:
 
     @property
     def outcome(self) -> Outcome:
+        if self.reconciliation and self.reconciliation.status == "committed":
+            return "committed"  # an error that arrives afterwards does not undo what was seen
         known = [entry for entry in (self.reconciliation, self.result) if entry and entry.status in _OUTCOMES]
         return _OUTCOMES[max(known, key=lambda entry: entry.at).status] if known else "unknown"
 
@@ -48,7 +50,7 @@ def attempts(entries: Iterable[Entry]) -> list[Attempt]:
     for entry in entries:
         if entry.kind == "call" and entry.status == "sent" and entry.data.get("effect") == "write":
             found[entry.receipt] = Attempt(entry)
-        elif entry.kind == "result" and entry.ref in found:
+        elif entry.kind == "result" and entry.ref in found and not found[entry.ref].was_acknowledged:
             found[entry.ref].result = entry
         elif entry.kind == "reconciliation" and entry.ref in found:
             found[entry.ref].reconciliation = entry
