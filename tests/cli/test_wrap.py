@@ -119,7 +119,6 @@ def test_each_clients_place_for_servers(youju, path, keys):
         ({"type": "http", "url": f"{URL}/sse"}, ["--url", f"{URL}/sse"]),
         ({"type": "streamableHttp", "baseUrl": URL, "command": ""}, ["--url", URL]),
         ({"type": "sse", "url": URL}, ["--url", URL, "--transport", "sse"]),
-        ({"url": f"{URL}/sse?a=1"}, ["--url", f"{URL}/sse?a=1", "--transport", "sse"]),
     ],
 )
 def test_what_an_entry_becomes(wrapped, entry, args):

@@ -34,7 +34,6 @@ class _LeftAloneError(Exception):
 @dataclass(frozen=True)
 class _Wrapper:
     config_dir: Path
-    untyped_is_sse: bool
 
     def wrapped(self, name: str, entry: object) -> dict[str, Any]:
         if not isinstance(entry, dict):
@@ -49,8 +48,7 @@ class _Wrapper:
         if not url:
             raise _LeftAloneError("it has neither a command nor a URL")
         _refuse_what_cannot_move(name, entry, url)
-        is_sse = self.untyped_is_sse or url.partition("?")[0].rstrip("/").endswith("/sse")
-        args = [*start, "--url", url, *(["--transport", "sse"] if kind == "sse" or (is_sse and not kind) else [])]
+        args = [*start, "--url", url, *(["--transport", "sse"] if kind == "sse" else [])]
         env = _texts(entry, "env")
         for header, value in _texts(entry, "headers").items():
             # Other users of a machine can read a command line. The client expands its variables in `env` too.
@@ -73,7 +71,7 @@ def wrap(path: Path, config_dir: Path, *, skip: Collection[str], write: bool) ->
     for name in (name for name in skip if name not in names):
         raise InputError(f"{settings.path} has no server {name} to skip. It has: {', '.join(names)}.")
 
-    wrapper = _Wrapper(config_dir, untyped_is_sse=settings.path.name == "cline_mcp_settings.json")
+    wrapper = _Wrapper(config_dir)
     values, shown = settings.values, dict[str, Any]()
     for keys, table in tables.items():
         where = f" (in {keys[1]})" if keys[0] == "projects" else ""

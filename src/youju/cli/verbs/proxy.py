@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 from pathlib import Path, PurePath
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
@@ -29,13 +29,27 @@ def proxy(
     name: Annotated[
         str | None, Option("--name", metavar="NAME", help="What the ledger and the pins call COMMAND's server.")
     ] = None,
+    url: Annotated[str | None, Option("--url", metavar="URL", help="A remote server, in place of COMMAND.")] = None,
+    transport: Annotated[
+        Literal["http", "sse"] | None, Option(case_sensitive=False, help="With --url. Default: both are tried.")
+    ] = None,
+    header: Annotated[list[str] | None, Option(metavar="NAME:VALUE", help="With --url. Repeatable.")] = None,
+    header_from_env: Annotated[
+        list[str] | None, Option(metavar="NAME:VARIABLE", help="A header whose value is secret. Repeatable.")
+    ] = None,
     host: Host = None,
     port: Port = None,
     config_dir: ConfigDir = None,
 ) -> None:
     """Guard and record every call to other MCP servers."""
+    if url and (command or not re.match(r"https?://", url, re.I)):
+        raise InputError("--url takes an address that starts with http:// or https://, in place of COMMAND.")
+    if (transport or header or header_from_env) and not url:
+        raise InputError("--transport, --header and --header-from-env go with --url. Add it, or leave them out.")
+    command, headers = [url] if url else command, _headers(header or [], header_from_env or [])
     with serving_gateway(config_dir) as gateway:
-        upstreams = {name or _name_of(command): _upstream(command)} if command else _configured(gateway)
+        given = {name or _name_of(command): _upstream(command, transport, headers)} if command else None
+        upstreams = given or _configured(gateway)
         from youju.gateway.background import in_background
         from youju.mcp.proxy.relay import build_proxy
 
@@ -43,11 +57,28 @@ def proxy(
         serve_mcp(gateway, build_proxy(gateway, upstreams), host, port, warm_up=bool(gateway.config.knowledge_sources))
 
 
-def _upstream(command: list[str]) -> "UpstreamConfig":
+def _headers(written: list[str], from_env: list[str]) -> dict[str, str]:
+    headers = dict(map(_header, written))
+    for name, variable in map(_header, from_env):
+        if variable not in os.environ:
+            raise InputError(f"The environment variable for the header {name} is not set. Set it, under `env`.")
+        headers[name] = os.environ[variable].strip()
+    for name in (name for name, value in headers.items() if not (value.isascii() and value.isprintable())):
+        raise InputError(f"The header {name} has a line break or a character that HTTP cannot carry. Retype it.")
+    return headers
+
+
+def _header(text: str) -> tuple[str, str]:
+    if not (found := re.fullmatch(r"([\w!#$%&'*+.^`|~-]+):(.*)", text, re.ASCII | re.DOTALL)):
+        raise InputError("A header is written as its name, a colon, and its value or variable.")
+    return found[1], found[2].strip()
+
+
+def _upstream(command: list[str], transport: str | None, headers: dict[str, str]) -> "UpstreamConfig":
     from youju.config.upstreams import UpstreamConfig
 
     if re.match(r"https?://", command[0], re.I) and len(command) == 1:
-        return UpstreamConfig(url=command[0])
+        return UpstreamConfig(url=command[0], type=transport, headers=headers)
     if not shutil.which(command[0]):
         raise InputError(f"Cannot run {command[0]!r}: there is no such program. Check its name, or give its full path.")
     return UpstreamConfig(command=command[0], args=tuple(command[1:]), env=dict(os.environ))
