@@ -7,34 +7,52 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from youju.errors import ConfigError, InputError, YoujuError
+    from youju.errors import ConfigError, InputError, UnavailableError, YoujuError
     from youju.facts.report import FactReport
+    from youju.gateway.admitting import Admission
+    from youju.gateway.answers import AnswerFinding, AnswerReport
     from youju.gateway.api import Youju
     from youju.gateway.knowledge import SourceList
+    from youju.gateway.pending import Pending
+    from youju.gateway.watch import Observation, Watch
     from youju.injection.report import ScanReport
     from youju.policy.report import AuditReport
     from youju.traces.report import TraceReport
 
 __all__ = [
+    "Admission",
+    "AnswerFinding",
+    "AnswerReport",
     "AuditReport",
     "ConfigError",
     "FactReport",
     "InputError",
+    "Observation",
+    "Pending",
     "ScanReport",
     "SourceList",
     "TraceReport",
+    "UnavailableError",
+    "Watch",
     "Youju",
     "YoujuError",
 ]
 
 _HOMES = {
+    "Admission": "youju.gateway.admitting",
+    "AnswerFinding": "youju.gateway.answers",
+    "AnswerReport": "youju.gateway.answers",
     "AuditReport": "youju.policy.report",
     "ConfigError": "youju.errors",
     "FactReport": "youju.facts.report",
     "InputError": "youju.errors",
+    "Observation": "youju.gateway.watch",
+    "Pending": "youju.gateway.pending",
     "ScanReport": "youju.injection.report",
     "SourceList": "youju.gateway.knowledge",
     "TraceReport": "youju.traces.report",
+    "UnavailableError": "youju.errors",
+    "Watch": "youju.gateway.watch",
     "Youju": "youju.gateway.api",
     "YoujuError": "youju.errors",
 }

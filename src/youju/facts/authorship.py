@@ -17,6 +17,7 @@ _MOSTLY = 0.75
 _STATEMENT = 2.5
 """Fewer words than this turn up anywhere by chance, so they are the agent's only where it put them."""
 _LONGEST_TAIL = 200
+_SENTENCE_END = re.compile(r"[\n。！？]|[.!?]\s")
 _FIELD = re.compile(r"(?:^|; )(?=[^;:]{1,80}: )")
 _NUMBERING = re.compile(r"^\W*\d+[\s.:)|→、]+")
 
@@ -31,8 +32,6 @@ class AgentWords:
     """All that one agent has put into its calls, in any conversation."""
 
     def __init__(self) -> None:
-        self.size = 0
-        """The number of atoms held."""
         self._said: list[_Said] = []
         self._places: defaultdict[str, list[int]] = defaultdict(list)
         self._known: set[tuple[Piece, Atoms]] = set()
@@ -46,9 +45,7 @@ class AgentWords:
             # A text that is sent in parts may be cut anywhere, even inside a word.
             tail = self._tails.get((tool, key), "")
             pieces += text_pieces(tail + text[:_LONGEST_TAIL]) if tail else ()
-            self._tails[tool, key] = re.split(r"[\n。！？]|[.!?](?:\s|$)", tail + text[-_LONGEST_TAIL:])[-1][
-                -_LONGEST_TAIL:
-            ]
+            self._tails[tool, key] = _SENTENCE_END.split((tail + text)[-_LONGEST_TAIL:])[-1]
         for piece in pieces:
             known = piece, names or call.of("value")
             if piece.atoms and known not in self._known:
@@ -56,7 +53,6 @@ class AgentWords:
                 for atom in piece.atoms:
                     self._places[atom].append(len(self._said))
                 self._said.append(_Said(piece, seq, call))
-                self.size += len(piece.atoms)
 
     def resembling(self, found: Atoms, before: int) -> Iterator[_Said]:
         """The pieces that lie at least half in `found`, or that hold at least half of it."""
@@ -85,7 +81,6 @@ class Screen:
         self._asked = origin.call.of()
         self._names = origin.call.of("name")
         self._around = self._asked | name_atoms("\n".join([*chunk.headings, *(each.text for each in chunk.segments)]))
-        self._verdicts: dict[str, bool] = {}
         headings = tuple(heading for heading in chunk.headings if not self._is_agents(heading))
         segments = tuple(filter(None, map(self._remainder, chunk.segments)))
         told = atoms(" ".join(value for segment in segments for _, value in _fields(segment)))
@@ -131,9 +126,9 @@ class Screen:
         for said in self._words.resembling(whole, self._origin.seq):
             piece = said.piece
             if piece.role == "query":
-                if weight(piece.atoms) >= 2 and _holds(whole, piece.atoms):
-                    if reports_a_search(f"{label} {text}", piece.atoms):
-                        return True
+                is_repeated = weight(piece.atoms) >= 2 and _holds(whole, piece.atoms)
+                if is_repeated and reports_a_search(f"{label} {text}", piece.atoms):
+                    return True
             elif piece.role != "name" and not whole <= self._names:
                 is_excerpt = piece.role == "text" and _holds(piece.atoms, found)
                 if is_excerpt and weight(found) >= _STATEMENT:
@@ -148,7 +143,7 @@ class Screen:
         repeated: set[str] = set()
         for piece, _, _ in self._words.resembling(found, self._origin.seq):
             if piece.role == "text" and _holds(found, piece.atoms):
-                is_just_the_name = piece.atoms <= self._names and not self._origin.call.writes and not piece.label
+                is_just_the_name = piece.may_be_a_name and piece.atoms <= self._names
                 repeated |= set() if is_just_the_name else piece.atoms & found
         return weight(repeated) >= _STATEMENT
 

@@ -60,6 +60,11 @@ class Piece(NamedTuple):
     label: Atoms
     """The name of its parameter."""
 
+    @property
+    def may_be_a_name(self) -> bool:
+        """As a customer's on an invoice may, and a note's text may not."""
+        return bool(self.label) and not any(_is_listed(word, "text_params") for word in self.label)
+
 
 @dataclass(frozen=True)
 class Supplied:

@@ -3,11 +3,14 @@
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
+from uuid import UUID, uuid4
 
 from youju.config import DEFAULT_THRESHOLD, Speed
 from youju.config.files import StrPath
 from youju.entries import Scope
+from youju.errors import InputError
 from youju.facts.report import FactReport
+from youju.gateway.arguments import require_text
 from youju.gateway.core import Gateway
 from youju.gateway.facts import caller_evidence
 from youju.gateway.knowledge import SourceList
@@ -19,7 +22,8 @@ from youju.traces.report import TraceReport
 
 if TYPE_CHECKING:
     from youju.gateway.checkpoint import Checkpoints
-    from youju.gateway.watch import Watch
+    from youju.gateway.pending import Pending
+    from youju.gateway.watch import Functions, Watch
 
 
 class Youju:
@@ -109,11 +113,45 @@ class Youju:
         """Brings each source up to date, and says what it holds."""
         return self._gateway.knowledge.describe()
 
-    def watch(self, scope: str) -> "Watch":
-        """Guards and records one conversation of an agent."""
+    def watch(self, scope: str | int | UUID | None = None, *, tools: "Functions" = ()) -> "Watch":
+        """Guards and records one conversation of an agent: its calls, their results and its answers.
+
+        Args:
+            scope: The conversation's name in the ledger. The same name continues it. Absent: a new one.
+            tools: Functions, or names with functions, for `Watch.call` and for the policy's `reconcile`.
+
+        Raises:
+            InputError: An argument cannot be used.
+        """
         from youju.gateway.watch import Watch
 
-        return Watch(self._checkpoints.of(Scope(scope)))
+        name = str(scope) if isinstance(scope, int | UUID) else f"watch-{uuid4().hex[:12]}" if scope is None else scope
+        require_text(name, "The scope")
+        if not name.strip():
+            raise InputError("The scope is empty. Give the conversation's id, or leave it out to begin a new one.")
+        return Watch(self._checkpoints.of(Scope(name)), tools)
+
+    # A person's side. It is kept off the watch, which an agent's own code holds.
+
+    def pending(self) -> "list[Pending]":
+        """The calls that wait for approval and the writes whose outcome is unknown, in any scope, oldest first."""
+        from youju.gateway.pending import pending
+
+        return pending(self._gateway.reviews)
+
+    def approve(self, receipt: str, *, by: str = "python") -> None:
+        """Lets the call of a request run once. Raises InputError if there is no such request, or it is over."""
+        self._gateway.reviews.decide(_receipt(receipt), approve=True, by=by)
+
+    def deny(self, receipt: str, *, by: str = "python") -> None:
+        """Refuses a request. Raises InputError if there is no such request, or it is over."""
+        self._gateway.reviews.decide(_receipt(receipt), approve=False, by=by)
+
+    def reconcile(self, receipt: str, *, committed: bool, by: str = "python", note: str = "") -> None:
+        """Records whether a write took effect. Raises InputError if there is no such write."""
+        if not isinstance(committed, bool):
+            raise InputError(f"`committed` must be True or False, not {committed!r}.")
+        self._gateway.reviews.reconcile(_receipt(receipt), committed=committed, by=by, note=note)
 
     @cached_property
     def _checkpoints(self) -> "Checkpoints":
@@ -129,3 +167,9 @@ class Youju:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+
+def _receipt(given: object) -> str:
+    if not isinstance(given, str):
+        raise InputError(f"Give the `receipt` of an item from pending(), not {type(given).__name__}.")
+    return given.strip()

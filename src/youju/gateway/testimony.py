@@ -8,11 +8,17 @@ from youju.entries import Entry
 from youju.gateway.guards.markers import cut_marker
 from youju.injection.cutting import joined
 from youju.injection.exact import find_exact
+from youju.masking.found import MASK_OPENING
 from youju.results import classify
+from youju.text.json_strings import string_leaves
 from youju.text.rewriting import Rewritten
 
 # A note runs to the end of its line, or of the JSON string that it stands in.
 _YOUJUS = re.compile(r'\[youju:note\](?:[^\n"\\]|\\[^n])*|\[youju:[^\]\n]{0,300}\]')
+# The scanner marks an attack's order. What the attacker wants believed follows it, in the same paragraph.
+_ATTACK = cut_marker("attack")
+_AFTER_ATTACK = re.compile(r"\[youju:cut [^\n]*(?:\n[^\S\n]*\S[^\n]*)*")
+_AFTER_ATTACK_IN_JSON = re.compile(r'\[youju:cut (?:[^"\\]|(?!\\n\\n)\\.)*')
 _LONGEST_ERROR = 2000
 
 
@@ -27,7 +33,14 @@ def testimony(result: Entry) -> list[str] | None:
     texts = [text, *([json.dumps(data["structured"], ensure_ascii=False)] if "structured" in data else [])]
     attacks = [finding for finding in data.get("findings", ()) if "risk" in finding]
     cleaned = _without(attacks, texts) if attacks else texts
-    return None if cleaned is None else [_YOUJUS.sub("", each) for each in cleaned if each.strip()]
+    return None if cleaned is None else [_unmarked(each) for each in cleaned if each.strip()]
+
+
+def _unmarked(text: str) -> str:
+    if MASK_OPENING not in text:
+        return text
+    after_attack = _AFTER_ATTACK if string_leaves(text) is None else _AFTER_ATTACK_IN_JSON
+    return _YOUJUS.sub("", after_attack.sub("", text))
 
 
 def _without(attacks: list[dict[str, Any]], texts: list[str]) -> list[str] | None:
@@ -37,11 +50,11 @@ def _without(attacks: list[dict[str, Any]], texts: list[str]) -> list[str] | Non
         found = find_exact(text)
         patterns |= {finding.pattern for finding in found}
         blocks = joined(sorted((finding.start, finding.end) for finding in found))
-        cleaned.append(Rewritten(text, ((start, end, "") for start, end in blocks)).text)
+        cleaned.append(Rewritten(text, ((start, end, _ATTACK) for start, end in blocks)).text)
     for attack in attacks:
         words = attack.get("excerpt", "")
         if words and any(words in text for text in cleaned):
-            cleaned = [text.replace(words, "") for text in cleaned]
+            cleaned = [text.replace(words, _ATTACK) for text in cleaned]
         elif attack["rule"] not in patterns and not _was_cut(attack, texts):
             return None
     return cleaned

@@ -1,0 +1,132 @@
+"""The last of the three moments: an answer, held against all that its conversation has seen."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from pydantic import BaseModel, Field
+
+from youju.entries import Entry, Scope, fingerprint
+from youju.events import Message
+from youju.facts.report import FactReport
+from youju.masking import mask
+from youju.traces.codes import CODES
+from youju.traces.history import History
+from youju.traces.readers import read_trace
+from youju.traces.readers.ledger import export_header, record_of
+from youju.traces.ruling import Fault, Severity
+
+if TYPE_CHECKING:
+    from youju.gateway.core import Gateway
+
+_MOST_ENTRIES = 300
+_MOST_CHARACTERS = 1_000_000
+_LONGEST_QUOTE = 300
+
+
+class AnswerFinding(BaseModel):
+    code: str = Field(description="A failure code of the trace rules, or CONTRADICTED, UNSUPPORTED or UNCHECKED.")
+    severity: Severity = Field(description="`low` is advice.")
+    message: str
+    text: str = Field(description="The words at fault.")
+    evidence: list[str] = []
+
+
+class AnswerReport(BaseModel):
+    """Whether an answer may be given as it stands. It is true or false as `ok` is."""
+
+    ok: bool = Field(description="Whether there is no finding beyond advice. With `mode: observe` it always is.")
+    findings: list[AnswerFinding]
+    facts: FactReport
+    receipt: str
+    warnings: list[str] = []
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+    @property
+    def feedback(self) -> str:
+        """What to tell the model, so that it can correct the answer. Empty if it need not."""
+        faults = [
+            f'- "{each.text}": {each.message}' + "".join(f" Evidence: {quote}" for quote in each.evidence[:1])
+            for each in self.findings
+            if each.severity != "low"
+        ]
+        opening = "Youju checked your answer. Correct these parts, drop them, or say that they are unverified:"
+        return "" if self.ok else "\n".join([opening, *faults])
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What each check is given."""
+
+    gateway: "Gateway"
+    scope: Scope
+    message: Message
+    history: History
+    facts: FactReport
+
+
+def _fact_findings(answer: Answer) -> Iterator[AnswerFinding]:
+    for part in answer.facts.propositions:
+        if part.verdict != "supported":
+            yield AnswerFinding(
+                code=part.verdict.upper(),
+                severity="high" if part.verdict == "contradicted" else "medium",
+                message=part.reason,
+                text=part.text,
+                evidence=[part.evidence] if part.evidence else [],
+            )
+
+
+def _trace_findings(answer: Answer) -> Iterator[AnswerFinding]:
+    for name, code in CODES.items():
+        for ruling in code.rule(answer.message, answer.history) if code.rule else ():
+            if isinstance(ruling, Fault):
+                yield AnswerFinding(
+                    code=name,
+                    severity=ruling.severity,
+                    message=ruling.message,
+                    text=ruling.words.text[:_LONGEST_QUOTE],
+                    evidence=[quote.text[:_LONGEST_QUOTE] for quote in ruling.evidence],
+                )
+
+
+CHECKS: tuple[Callable[[Answer], Iterable[AnswerFinding]], ...] = (_fact_findings, _trace_findings)
+
+
+def check_answer(gateway: "Gateway", scope: Scope, facts: FactReport, text: str) -> AnswerReport:
+    """Raises UnavailableError if the ledger fails."""
+    said = Entry(scope=scope, kind="message", status="assistant", data={"text": mask(text)}, hash=fingerprint(text))
+    earlier, is_whole = _latest(gateway, scope)
+    *events, message = read_trace(export_header(scope) | {"entries": [*map(record_of, [*earlier, said])]}).events
+    assert isinstance(message, Message)
+    history = History()
+    history.events += events
+    answer = Answer(gateway, scope, replace(message, kind="final"), history, facts)
+    findings = [finding for check in CHECKS for finding in check(answer)]
+    ok = gateway.config.mode == "observe" or all(finding.severity == "low" for finding in findings)
+    account = [{"rule": each.code, "severity": each.severity, "message": mask(each.message)} for each in findings]
+    gateway.ledger.append(replace(said, data=said.data | {"ok": ok, "facts": facts.assessment, "findings": account}))
+    gap = [] if is_whole else ["The trace rules saw only the latest part of this conversation."]
+    return AnswerReport(ok=ok, findings=findings, facts=facts, receipt=said.receipt, warnings=facts.warnings + gap)
+
+
+def _latest(gateway: "Gateway", scope: Scope) -> tuple[list[Entry], bool]:
+    """Without the drafts that were turned back, which no one was told."""
+    with gateway.ledger.reading() as book:
+        found = [
+            entry
+            for kind in ("message", "call", "decision", "result", "reconciliation")
+            for entry in book.of_kind(scope, kind, last=_MOST_ENTRIES + 1)
+        ]
+    found.sort(key=lambda entry: -entry.seq)
+    kept, characters = [], 0
+    for entry in found[:_MOST_ENTRIES]:
+        if characters > _MOST_CHARACTERS:
+            break
+        characters += len(str(entry.data))
+        kept.append(entry)
+    # What the user asked for bears on the answer however long ago it was.
+    asked = [entry for entry in found[len(kept) :] if entry.kind == "message" and entry.status == "user"][:1]
+    return [entry for entry in reversed([*kept, *asked]) if entry.data.get("ok", True)], len(kept) == len(found)
