@@ -30,6 +30,7 @@ CONFIG = {
             {"name": "echo", "effect": "read", "allowed_params": ["message"]},
             {"name": "read", "effect": "read", "allowed_params": ["book", "number"]},
             {"name": "fetch", "effect": "read", "allowed_params": ["book", "number"]},
+            {"name": "write", "effect": "write"},
         ],
         "approve_writes_after_untrusted": True,
     },

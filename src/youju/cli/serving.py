@@ -67,14 +67,15 @@ def serve_mcp(
 def _serve_stdio(server: "MCPServer | Server[Any]") -> None:
     import anyio
     from mcp.server import MCPServer
-    from mcp.server.stdio import stdio_server
+
+    from youju.mcp.stdio import stdio_streams
 
     if isinstance(server, MCPServer):
         server.run()
         return
 
     async def run() -> None:
-        async with stdio_server() as (read, write):
+        async with stdio_streams() as (read, write):
             await server.run(read, write, server.create_initialization_options())
 
     anyio.run(run)
