@@ -7,9 +7,7 @@ import pytest
 
 from youju.cli.clients import CLIENTS
 from youju.cli.progress import Bars
-from youju.config import Config
 from youju.config.loading import load_config
-from youju.config.policy import PolicyConfig
 
 
 def entry_in(output):
@@ -19,7 +17,9 @@ def entry_in(output):
 def test_init_writes_a_config_that_changes_nothing(youju, tmp_path):
     folder = tmp_path / "new" / "配置"
     outcome = youju("init", "--config-dir", folder)
-    assert (outcome.status, load_config(folder)) == (0, Config())
+    written = load_config(folder)
+    (folder / "config.yaml").unlink()
+    assert (outcome.status, written) == (0, load_config(folder))
     assert all(client.title in outcome.out for client in CLIENTS.values())
 
 
@@ -30,8 +30,10 @@ def test_every_commented_setting_is_a_real_one(youju, config_dir, monkeypatch):
     monkeypatch.setenv("LLM_API_KEY", "key")
     config = load_config(config_dir)
     assert (config.knowledge_sources[0].name, config.llm.api_key) == ("docs", "key")
-    assert [rule.name for rule in config.tool_audit.whitelist] == ["execute_sql", "get_*"]
-    assert config.model_copy(update={"knowledge_sources": (), "llm": None, "tool_audit": PolicyConfig()}) == Config()
+    assert [rule.name for rule in config.tool_audit.whitelist] == ["execute_sql", "transfer", "get_*"]
+    examples = {"knowledge_sources", "llm", "tool_audit", "upstreams", "results"}
+    path.unlink()
+    assert config.model_dump(exclude=examples) == load_config(config_dir).model_dump(exclude=examples)
 
 
 @pytest.mark.parametrize("name", ["docs", "我的 文档", "it's #1 {a}", "2024"])
@@ -86,7 +88,8 @@ def test_doctor_finds_nothing_wrong_with_a_sound_setup(youju):
     outcome = youju("doctor")
     assert outcome.status == 0
     assert [line.split(": ")[:2] for line in outcome.out.splitlines()] == [
-        ["ok", subject] for subject in ("config", "state", "sources", "judge", "english_judge", "scanner")
+        ["ok", subject]
+        for subject in ("config", "mode", "state", "ledger", "sources", "judge", "english_judge", "scanner")
     ]
 
 

@@ -1,11 +1,17 @@
 import json
 import os
+import socket
 import stat
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import anyio
 import pytest
+import uvicorn
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from mcp import Client, StdioServerParameters
 
 from youju.cli.clients import youju_command
 from youju.cli.commented_json import CommentedJson
@@ -220,3 +226,66 @@ def test_a_rewritten_text_holds_the_new_values(old, new, line_end, has_last_comm
     rewritten = CommentedJson(text).rewritten(new)
     is_plain = not has_last_comma and "/" not in line_end
     assert (json.loads(rewritten) if is_plain else CommentedJson(rewritten).values) == new
+
+
+SERVER = """
+import os
+from mcp.server import MCPServer
+from mcp.server.mcpserver import Context
+
+server = MCPServer("greeter")
+
+
+@server.tool()
+def greet(context: Context) -> str:
+    request = context.request_context.request
+    return request.headers["x-team"] if request else os.environ["TEAM"]
+
+
+if __name__ == "__main__":
+    server.run()
+"""
+
+
+def greeting_through(entry):
+    async def call():
+        async with Client(
+            StdioServerParameters(command=entry["command"], args=entry["args"], env=entry["env"])
+        ) as client:
+            return (await client.call_tool("greet", {})).content[0].text
+
+    return anyio.run(call)
+
+
+def test_a_wrapped_program_runs_with_its_environment_and_is_recorded(wrapped, youju):
+    entry, _ = wrapped({"command": sys.executable, "args": ["-c", SERVER], "env": {"TEAM": "blue"}})
+    assert greeting_through(entry) == "blue"
+    assert [row["tool"] for row in youju("log", "--json").rows] == ["greet"]
+
+
+def test_a_wrapped_remote_server_gets_its_headers(wrapped):
+    names = {"__name__": "greeter"}
+    exec(SERVER, names)
+    server = uvicorn.Server(uvicorn.Config(names["server"].streamable_http_app(), log_level="error"))
+    with socket.create_server(("127.0.0.1", 0)) as listener, ThreadPoolExecutor(1) as pool:
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}/mcp"
+        pool.submit(server.run, [listener])
+        try:
+            assert greeting_through(wrapped({"type": "http", "url": url, "headers": {"X-Team": "red"}})[0]) == "red"
+        finally:
+            server.should_exit = server.force_exit = True
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--header", "A:b", "--", "x"], "go with --url"),
+        (["--url", "example.com"], "starts with http"),
+        (["--url", "http://127.0.0.1", "--header", "Bearer opensesame"], "a colon"),
+        (["--url", "http://127.0.0.1", "--header", "A:opensesame\nB: c"], "line break"),
+        (["--url", "http://127.0.0.1", "--header-from-env", "A:opensesame"], "is not set"),
+    ],
+)
+def test_a_slip_in_the_remote_options_is_named_without_the_secret(youju, options, message):
+    outcome = youju("proxy", *options)
+    assert (outcome.status, message in outcome.err, "opensesame" in outcome.err) == (2, True, False)

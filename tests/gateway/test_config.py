@@ -64,7 +64,8 @@ def test_a_mistake_is_named_with_its_line(config_dir, content, message):
 
 @pytest.mark.parametrize("content", ["", "# nothing\n", "---\n", "{}", "version: 1\nknowledge_sources:\ncache:\n"])
 def test_an_empty_config_means_the_defaults(config_dir, content):
-    assert load_config(config_dir) == load(config_dir, content) == Config()
+    defaults = Config(store={"url": f"sqlite:///{config_dir / 'youju.db'}"})
+    assert load_config(config_dir) == load(config_dir, content) == defaults
 
 
 CLEAN = "# 知识库的位置\nknowledge_sources:\n  - name: 产品文档\n    path: 资料/手册\n    file_types: [.md]\n"

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field, field_validator
 
-from youju.config.policy import name_matches
+from youju.config.policy import Entry, name_matches
 from youju.config.section import Section
 
 LiveRule = Literal["near_miss", "loop", "retry_storm"]
@@ -12,7 +12,7 @@ Pin = Literal["warn", "strict"]
 
 
 class ResultRule(Section):
-    tools: tuple[str, ...] = Field(min_length=1)
+    tools: tuple[Entry, ...] = Field(min_length=1)
     """Names with `*`. A resource is `resource:URI`, and a prompt `prompt:NAME`."""
     untrusted: bool = False
     on_injection: Literal["warn", "cut"] = "warn"

@@ -7,8 +7,10 @@ from pathlib import Path
 from youju.config import Config, ModelsConfig, SourceConfig
 from youju.config.document import Document, Location
 from youju.config.enforcement import StoreConfig
+from youju.config.enforcement_loading import enforcement_mistakes
 from youju.config.files import StrPath, absolute, configured, configured_at, read_document, validated
-from youju.config.policy_loading import FindMistakes, settled_policy
+from youju.config.policy_loading import FindMistakes, refuse_blanks, settled_policy
+from youju.config.upstreams import UpstreamConfig
 from youju.errors import ConfigError, InputError
 
 CONFIG_NAME = "config.yaml"
@@ -31,9 +33,13 @@ def load_config(config_dir: Path, find_mistakes: FindMistakes = lambda _: ()) ->
             raise ConfigError(f"{look_alike} is not read. Rename it to {CONFIG_NAME}.")
     document = read_document(path, missing_ok=True)
     config = validated(Config, document)
+    refuse_blanks(document, ("results",))
+    for location, message in enforcement_mistakes(config):
+        raise document.error(location, message)
     settled = {
         "knowledge_sources": _sources(config, document),
         "store": _store(config.store, document),
+        "upstreams": {name: _upstream(name, each, document) for name, each in config.upstreams.items()},
         "models": _models(config.models, document),
         "tool_audit": settled_policy(config.tool_audit, document, ("tool_audit",), find_mistakes),
     }
@@ -72,6 +78,16 @@ def _store(store: StoreConfig, document: Document) -> StoreConfig:
     if path in (store.url, "", ":memory:"):
         raise document.error(("store", "url"), f"the ledger is a SQLite file. Write its path after {_SQLITE}.")
     return store.model_copy(update={"url": f"{_SQLITE}{configured_at(Path(path), document, ('store', 'url'))}"})
+
+
+def _upstream(name: str, upstream: UpstreamConfig, document: Document) -> UpstreamConfig:
+    """A program starts in the config dir, so that the relative paths among its arguments do too."""
+    if not upstream.command:
+        return upstream
+    words = (upstream.command, *upstream.args)
+    command, *args = (str(absolute(word, document.base)) if word.startswith("~/") else word for word in words)
+    cwd = configured_at(upstream.cwd or Path(), document, ("upstreams", name, "cwd"))
+    return upstream.model_copy(update={"command": command, "args": tuple(args), "cwd": cwd})
 
 
 def _models(models: ModelsConfig, document: Document) -> ModelsConfig:

@@ -65,8 +65,8 @@ class Reconcile(Section):
     """Each of its parameters, and the write's parameter that fills it. Absent: the idempotency key, by its own name."""
     field: str | None = None
     """Where its answer has the write's status. Absent: a record means committed, and none means not committed."""
-    committed: tuple[str, ...] = ()
-    not_committed: tuple[str, ...] = ()
+    committed: tuple[Entry, ...] = ()
+    not_committed: tuple[Entry, ...] = ()
     settle: float = Field(default=30, ge=0)
     """Seconds before the absence of a record is believed: the write may still be on its way."""
     confirm: bool = False

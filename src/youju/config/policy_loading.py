@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from youju.config.document import Document, Location
+from youju.config.enforcement_loading import write_mistakes
 from youju.config.files import configured_at, read_document, validated
 from youju.config.policy import ParamRule, PolicyConfig, ToolRule
 from youju.config.section import Section
@@ -23,7 +24,7 @@ def settled_policy(
     policy: PolicyConfig, document: Document, location: Location, find_mistakes: FindMistakes
 ) -> PolicyConfig:
     """The policy with its rules file read, its paths absolute and its schemas typed."""
-    _refuse_blanks(document, location)
+    refuse_blanks(document, location)
     if policy.rules_file is not None:
         if policy.model_fields_set != {"rules_file"}:
             raise document.error(location, "the policy is both here and in `rules_file`. Keep it in one place.")
@@ -31,6 +32,8 @@ def settled_policy(
         if not os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises when a parent may not be read
             raise document.error((*location, "rules_file"), f"there is no file {path}. Check the path.")
         return _from_file(read_document(path, base=document.base), find_mistakes)
+    for within, message in write_mistakes(policy):
+        raise document.error((*location, *within), message)
     if policy.whitelist is None:
         return policy
     rules: list[ToolRule] = []
@@ -46,7 +49,7 @@ def settled_policy(
     return policy.model_copy(update={"whitelist": tuple(rules)})
 
 
-def _refuse_blanks(document: Document, location: Location) -> None:
+def refuse_blanks(document: Document, location: Location) -> None:
     for blank in document.blanks(location):
         if blank[len(location) : -1][2:3] != ("schema",):  # within an entry's schema, null is a value
             advice = "Fill it in or remove it; write [] for an empty list, or {} for the defaults."
@@ -67,6 +70,8 @@ def _settled_rule(rule: ToolRule, document: Document, place: Location) -> ToolRu
     named: dict[Location, str] = {("params", name): name for name in rule.params}
     if rule.idempotency_key:
         named["idempotency_key",] = rule.idempotency_key
+    if rule.reconcile:
+        named |= {("reconcile", "params", own): name for own, name in rule.reconcile.params.items()}
     for location, name in named.items():
         if rule.allowed_params is not None and not {name, name.partition(".")[0]} & set(rule.allowed_params):
             message = f"`{name}` is not in allowed_params, so no call can have it. Check its spelling, or add it there."

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import yaml
 
-from youju.config import CacheConfig, ModelsConfig, ServerConfig, SourceConfig
+from youju.config import Config, SourceConfig
 from youju.config.loading import CONFIG_NAME
 from youju.errors import ConfigError
 
@@ -23,12 +23,42 @@ version: 1
 # The folders and files that statements are checked against. The index follows them by itself.
 knowledge_sources:
 {sources}
-# What `youju audit` allows. With no whitelist, every tool may run; with one, only these.
+# With observe, the proxy records what it would have done, and changes nothing.
+#mode: enforce
+
+# The servers behind `youju proxy`, as in a client's mcpServers. `youju init --wrap` needs none here.
+#upstreams:
+#  company_data: {{command: python, args: [server.py]}}
+#pin: warn   # strict withholds a tool whose definition has changed, until you accept it
+
+# What the proxy and `youju audit` allow. With no whitelist, every tool may run; with one, only these.
 #tool_audit:
 #  whitelist:
 #    - name: execute_sql
 #      params: {{query: {{sql: {{dialect: postgres, allow: [read]}}}}}}
+#    - name: transfer
+#      effect: write
+#      approval: required
+#      idempotency_key: request_id
+#      reconcile: {{tool: get_transfer}}   # says whether a call that gave no answer took effect
+#      params: {{account: {{from_result: true}}}}   # it must have stood in an earlier result
 #    - name: "get_*"
+#  approve_writes_after_untrusted: true
+
+# The tools that bring outside text.
+#results:
+#  - {{tools: [fetch, "mail_*"], untrusted: true, on_injection: warn}}   # or cut
+
+#live_rules:
+#  block: []   # near_miss, loop and retry_storm only warn, unless they are listed here
+
+#approvals:
+#  ttl: {approvals.ttl:.0f}   # seconds
+
+# The ledger, which `youju log` shows.
+#store:
+#  url: {store.url}
+#  retention_days: {store.retention_days:.0f}   # 0 keeps everything
 
 #models:
 #  judge: {models.judge}   # a hub name, a folder or an ONNX file
@@ -61,7 +91,7 @@ def source_entries(sources: Sequence[SourceConfig]) -> str:
 def write_template(config_dir: Path, sources: Sequence[SourceConfig]) -> bool:
     """Whether the file was written. One that exists is left as it is."""
     entries = source_entries(sources) if sources else _EXAMPLE_SOURCE
-    text = _TEMPLATE.format(sources=entries, models=ModelsConfig(), cache=CacheConfig(), server=ServerConfig())
+    text = _TEMPLATE.format(sources=entries, **dict(Config()))
     path = config_dir / CONFIG_NAME
     try:
         config_dir.mkdir(parents=True, exist_ok=True)

@@ -1,14 +1,19 @@
 """What stands between a gateway and a working check."""
 
+import os
+import shutil
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel
 
+from youju.config import Config
 from youju.config.loading import CONFIG_NAME
 from youju.config.policy import PolicyConfig
+from youju.config.upstreams import UpstreamConfig
 from youju.errors import YoujuError
 from youju.gateway.core import Gateway
 from youju.gateway.encoder import ScannerEncoder
@@ -29,10 +34,13 @@ class _Ready(BaseModel):
 
 
 def examine(gateway: Gateway) -> Iterator[Observation]:
-    """Indexes what has changed and asks the LLM one small question, but downloads no model."""
+    """Indexes what has changed and asks the LLM one small question, but downloads no model and starts no server."""
     path = gateway.config_dir / CONFIG_NAME
     yield Observation("ok", "config", str(path) if path.exists() else f"there is no {path}, so the defaults apply")
+    yield _mode(gateway.config)
     yield _state(gateway)
+    yield from _ledger(gateway)
+    yield from (_upstream(name, each) for name, each in gateway.config.upstreams.items() if not each.disabled)
     yield from _sources(gateway)
     yield from _policy(gateway.config.tool_audit)
     yield from (_judge(setting, judge) for setting, judge in gateway.judges.by_setting.items())
@@ -59,6 +67,49 @@ def _state(gateway: Gateway) -> Observation:
         advice = "Make it writable, or choose another --config-dir."
         return Observation("error", "state", f"cannot write in {folder}: {error.strerror}. {advice}")
     return Observation("ok", "state", str(folder))
+
+
+def _mode(config: Config) -> Observation:
+    if config.mode == "observe":
+        return Observation(
+            "warning", "mode", "observe, so nothing is blocked, held or cut. Set `mode: enforce` for that."
+        )
+    return Observation("ok", "mode", config.mode)
+
+
+def _ledger(gateway: Gateway) -> Iterator[Observation]:
+    path = gateway.ledger.database.path
+    try:
+        if not gateway.ledger.exists():
+            tempfile.TemporaryFile(dir=next(filter(Path.exists, path.parents))).close()
+            yield Observation("ok", "ledger", f"nothing is recorded yet in {path}")
+            return
+        with gateway.ledger.writing() as book:
+            book.where(last=1)
+        waiting, unknown = len(gateway.reviews.waiting()), len(gateway.reviews.unknown())
+        yield Observation("ok", "ledger", f"{path}, {path.stat().st_size / 1e6:,.1f} MB")
+    except YoujuError as error:
+        yield Observation("error", "ledger", str(error))
+    except OSError as error:
+        yield Observation("error", "ledger", f"cannot write {path}: {error.strerror}. Set store.url to another place.")
+    else:
+        if waiting or unknown:
+            counts = f"calls that wait for approval: {waiting:,}; writes whose outcome is unknown: {unknown:,}"
+            yield Observation("warning", "ledger", f"{counts}. Answer them with `youju approvals`.")
+
+
+def _upstream(name: str, upstream: UpstreamConfig) -> Observation:
+    command, folder = upstream.command, upstream.cwd
+    if not command:
+        return Observation("ok", "upstreams", f"{name}: remote, not tried")
+    if folder and not os.path.isdir(folder):  # noqa: PTH112 - Path.is_dir raises when a parent may not be read
+        return Observation("error", "upstreams", f"{name}: there is no folder {folder}. Check its `cwd`.")
+    has_folder = "/" in command or os.sep in command
+    program = shutil.which(str(folder / command) if folder and has_folder else command, path=upstream.env.get("PATH"))
+    if program is None:
+        advice = "Install it, or give its full path."
+        return Observation("error", "upstreams", f"{name}: there is no program `{command}` that can be run. {advice}")
+    return Observation("ok", "upstreams", f"{name}: {program}")
 
 
 def _sources(gateway: Gateway) -> Iterator[Observation]:
