@@ -46,7 +46,7 @@ def guarded(result, **changes):
 
 
 def test_every_text_that_a_model_reads_is_found():
-    assert reply_of(CALL).texts == ("one", "two", "three", "four", "")
+    assert reply_of(CALL).texts == ("one", "two", "three", "c", "four", "")
     assert reply_of(CALL).structured == {"n": 1}
     assert reply_of(READ).texts == reply_of(PROMPT).texts == ("one", "two")
 
@@ -71,14 +71,14 @@ def test_notes_follow_the_texts(result):
 
 
 def test_what_a_guard_leaves_alone_stays():
-    result = guarded(CALL, texts=("1", "two", "three", "four", ""), structured={"n": 2})
+    result = guarded(CALL, texts=("1", "two", "three", "c", "four", ""), structured={"n": 2})
     assert (result.content[0].annotations.priority, result.meta) == (1, {"trace": "t"})
     assert result.content[1:] == CALL.content[1:]
     assert result.structured_content == {"n": 2}
 
 
 def test_an_emptied_text_is_dropped_but_a_link_stays():
-    content = guarded(CALL, texts=("",) * 5).content
+    content = guarded(CALL, texts=("", "", "", "c", "", "")).content
     assert [block.type for block in content] == ["image", "resource", "resource_link", "text"]
     assert content[2].description is None
     assert len(guarded(PROMPT, texts=("one", "")).messages) == 1
@@ -94,10 +94,15 @@ def test_a_rewritten_gbk_blob_says_that_it_is_now_utf8():
     assert (base64.b64decode(content.blob).decode(), content.mime_type) == ("余额", "text/csv; charset=utf-8")
 
 
-@pytest.mark.parametrize("data", ["A", "é", base64.b64encode(b"\0a\0\0\0b" * 40 + b"c").decode()])
+@pytest.mark.parametrize("data", ["A", "é", ""])
 def test_a_blob_that_holds_no_text_passes(data):
     result = ReadResourceResult.model_validate({"contents": [{"uri": "a:b", "mimeType": "text/plain", "blob": data}]})
     assert guarded(result) is result
+
+
+def test_zero_bytes_hide_no_words():
+    result = ReadResourceResult.model_validate({"contents": [blob(b"one " + b"\0" * 99 + b"two", "text/plain")]})
+    assert reply_of(result).texts == ("one two",)
 
 
 def test_nothing_is_left_of_a_withheld_answer():

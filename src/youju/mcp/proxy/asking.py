@@ -9,11 +9,11 @@ from anyio.to_thread import run_sync
 from mcp import MCPError
 from mcp.server import ServerRequestContext
 from mcp.types import ElicitRequest, ElicitRequestFormParams, ElicitResult, InputRequiredResult
-from mcp_types.version import is_version_at_least
 from pydantic import ValidationError
 
 from youju.errors import YoujuError
 from youju.gateway.core import Gateway
+from youju.mcp.proxy.eras import is_modern
 
 logger = logging.getLogger(__name__)
 
@@ -26,11 +26,6 @@ _FORM = {
     "properties": {"approve": {"type": "boolean", "title": "Run this call once"}},
     "required": ["approve"],
 }
-
-
-def is_modern(ctx: ServerRequestContext[Any, Any]) -> bool:
-    """Whether the client is asked by a result, which it answers by repeating its request."""
-    return is_version_at_least(ctx.protocol_version, "2026-07-28")
 
 
 def question_about(tool: str, arguments: dict[str, Any], reason: str | None) -> str:
@@ -56,7 +51,9 @@ class Asking:
         offered = ctx.session.client_capabilities and ctx.session.client_capabilities.elicitation
         if not (self._config.elicit and offered and len(question) <= _LONGEST_QUESTION):
             return False
-        return (offered.form is not None or offered.url is None) and (is_modern(ctx) or ctx.session.can_send_request)
+        return (offered.form is not None or offered.url is None) and (
+            is_modern(ctx.protocol_version) or ctx.session.can_send_request
+        )
 
     async def elicit(self, ctx: ServerRequestContext[Any, Any], request: str, question: str) -> bool:
         """Asks a legacy client, until it answers or the request is settled elsewhere. Says whether it was settled."""

@@ -21,8 +21,9 @@ from youju.gateway.checkpoint import Checkpoint, Checkpoints
 from youju.gateway.core import Gateway
 from youju.gateway.guards.base import Reply, note
 from youju.gateway.reconciling import Reconciler, wants_confirmation
-from youju.mcp.proxy.asking import ANSWER_KEY, Asking, input_required, is_modern, question_about
+from youju.mcp.proxy.asking import ANSWER_KEY, Asking, input_required, question_about
 from youju.mcp.proxy.continuations import Continuation, Continuations
+from youju.mcp.proxy.eras import is_modern
 from youju.mcp.proxy.errors import UpstreamLost
 from youju.mcp.proxy.reconciling import CallOther, consult
 from youju.mcp.proxy.replies import Answer, error_with, refusal, reply_of, result_with
@@ -148,7 +149,7 @@ class Guarding:
         question = question_about(target.name, params.arguments or {}, admission.reason)
         if not self._asking.can_elicit(ctx, question):
             is_settled = await self._asking.hold(request)
-        elif is_modern(ctx):
+        elif is_modern(ctx.protocol_version):
             waiting = Continuation(checkpoint.scope, _identity(params, target), admission, "youju")
             return input_required(question, self._waiting.keep(waiting))
         else:
@@ -225,4 +226,5 @@ async def _screened(checkpoint: Checkpoint, admission: Admission, answer: Answer
 async def _surely(record: Callable[[], T]) -> T:
     """What became of a call is recorded even if its client has gone."""
     with anyio.CancelScope(shield=True):
-        return await run_sync(record)
+        recorded = await run_sync(record)
+    return recorded

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Awaitable, Callable
 from typing import Any
 
+import anyio
 from anyio.to_thread import run_sync
 from mcp.types import CallToolResult
 
@@ -15,6 +16,9 @@ from youju.mcp.proxy.replies import reply_of
 
 logger = logging.getLogger(__name__)
 
+_PATIENCE_SECONDS = 20
+"""A write that has succeeded must not time out in its client for the sake of a confirmation."""
+
 CallOther = Callable[[str, dict[str, Any]], Awaitable[CallToolResult]]
 
 
@@ -24,7 +28,7 @@ async def consult(
     """None if there is nothing to ask, or the ledger fails. Either way the outcome stays as it was."""
     try:
         question = await run_sync(question_for, admission)
-        return question and await run_sync(reconciler.record, question, await _reply_to(question, call))
+        return await run_sync(reconciler.record, question, await _reply_to(question, call)) if question else None
     except YoujuError as error:
         logger.error("%s", error)
         return None
@@ -32,7 +36,8 @@ async def consult(
 
 async def _reply_to(question: Question, call: CallOther) -> Reply:
     try:
-        result = await call(question.tool, question.arguments)
+        with anyio.fail_after(_PATIENCE_SECONDS):
+            result = await call(question.tool, question.arguments)
     except Exception as error:
-        return Reply(texts=(str(error),), is_error=True)
+        return Reply(texts=(str(error) or repr(error),), is_error=True)
     return reply_of(result) if isinstance(result, CallToolResult) else Reply(is_error=True)

@@ -38,7 +38,7 @@ _FIELDS: dict[type[BaseModel], tuple[str, ...]] = {
     TextContent: ("text",),
     EmbeddedResource: ("resource",),
     TextResourceContents: ("text",),
-    ResourceLink: ("title", "description"),
+    ResourceLink: ("name", "title", "description"),
 }
 
 
@@ -128,9 +128,12 @@ def _rewritten_blob(part: BlobResourceContents, rewrite: _Rewrite) -> BlobResour
         return part
     try:
         data = base64.b64decode(part.blob + "==")
-        old = decode(data, keep_line_ends=True)
-    except (ValueError, InputError):
+    except ValueError:
         return part
+    try:
+        old = decode(data, keep_line_ends=True)
+    except InputError:  # a client shows the words between the zero bytes all the same
+        old = decode(data.replace(b"\0", b""), keep_line_ends=True)
     new = rewrite(old)
     if new == old:
         return part

@@ -8,7 +8,7 @@ from mcp.server import ServerRequestContext
 from mcp.server.auth.middleware.auth_context import get_access_token
 
 from youju.entries import LOCAL, Scope, fingerprint
-from youju.mcp.proxy.asking import is_modern
+from youju.mcp.proxy.eras import is_modern
 
 HEADER = "Youju-Scope"
 META_KEY = "youju/scope"
@@ -27,7 +27,7 @@ def scope_of(ctx: ServerRequestContext[Any, Any]) -> Scope:
     if ctx.request is None:
         return Scope(_storable(os.environ.get("YOUJU_SCOPE", "").strip() or _THIS_PROCESS), principal)
     session = headers.get("Mcp-Session-Id") or getattr(ctx.request, "query_params", {}).get("session_id")
-    if session and not is_modern(ctx):
+    if session and not is_modern(ctx.protocol_version):
         # Whoever knows a session's id can speak in it, so the ledger gets a hash.
         return Scope(f"session-{fingerprint(session)[:12]}", principal)
     return Scope(principal, principal)
