@@ -227,4 +227,4 @@ async def _surely(record: Callable[[], T]) -> T:
     """What became of a call is recorded even if its client has gone."""
     with anyio.CancelScope(shield=True):
         recorded = await run_sync(record)
-    return recorded
+    return recorded  # noqa: RET504 (to mypy, a scope may swallow an exception)
