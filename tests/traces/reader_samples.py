@@ -146,6 +146,22 @@ SAMPLES = {
             {"step_id": 3, "source": "agent", "message": ANSWER},
         ],
     },
+    "ledger": {
+        "youju_ledger": 1,
+        "scope": "s",
+        "principal": "local",
+        "entries": [
+            {"scope": "s", "principal": "local", "seq": seq, "receipt": f"r{seq}", "at": seq, "hash": "", **entry}
+            for seq, entry in enumerate(
+                [
+                    {"kind": "message", "status": "user", "data": {"text": ASK}},
+                    {"kind": "call", "status": "sent", "tool": "stock", "data": {"arguments": ARGUMENTS}},
+                    {"kind": "result", "status": "ok", "ref": "r1", "data": {"text": FOUND}},
+                    {"kind": "message", "status": "assistant", "data": {"text": ANSWER}},
+                ]
+            )
+        ],
+    },
     "openinference": [
         span("b", 20, _TOOL),
         span("c", 30, _SECOND_LLM),

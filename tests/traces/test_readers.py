@@ -72,7 +72,7 @@ def test_every_format_gives_the_same_run(name):
         f"2 reply: {ANSWER}",
     ]
     assert (trace.format, trace.warnings, trace.events[1].arguments) == (name, (), ARGUMENTS)
-    assert trace.tools == (None if name in ("langgraph", "claude_code", "codex") else {"stock": SCHEMA})
+    assert trace.tools == (None if name in ("langgraph", "claude_code", "codex", "ledger") else {"stock": SCHEMA})
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ import typer
 from youju.cli import terminal
 from youju.cli.options import ConfigDir
 from youju.cli.status import Status
+from youju.cli.verbs.approvals import approvals
 from youju.cli.verbs.audit import audit
 from youju.cli.verbs.bench import bench
 from youju.cli.verbs.check import check
@@ -20,13 +21,15 @@ from youju.cli.verbs.detect import detect
 from youju.cli.verbs.doctor import doctor
 from youju.cli.verbs.index import index
 from youju.cli.verbs.init import init
+from youju.cli.verbs.log import log
+from youju.cli.verbs.proxy import proxy
 from youju.cli.verbs.scan import scan
 from youju.cli.verbs.serve import serve
 from youju.errors import InputError, YoujuError
 
 logger = logging.getLogger(__name__)
 
-_VERBS = (check, detect, scan, audit, init, index, serve, bench, doctor)
+_VERBS = (check, detect, scan, audit, init, index, serve, proxy, log, bench, doctor)
 _LOG_LEVELS = ("debug", "info", "warning", "error", "critical")
 
 app = typer.Typer(
@@ -39,6 +42,7 @@ app = typer.Typer(
 )
 for _verb in _VERBS:
     app.command()(_verb)
+app.add_typer(approvals)
 
 
 def _show_version(wanted: bool) -> None:

@@ -7,6 +7,7 @@ from youju.admission.retries import Attempt, attempts
 from youju.entries import Entry
 from youju.errors import InputError
 from youju.masking import mask
+from youju.store import queries
 from youju.store.ledger import Book, Ledger
 
 
@@ -15,12 +16,23 @@ class Reviews:
         self._ledger = ledger
         self._ttl = ttl
 
+    def waiting(self) -> list[Approval]:
+        """The requests that nobody has answered and that still hold, oldest first."""
+        now = time.time()
+        found = (each for request in queries.unanswered_requests(self._ledger) for each in approvals([request], now))
+        return [approval for approval in found if approval.state == "pending"]
+
+    def unknown(self) -> list[Attempt]:
+        """The writes whose outcome is unknown, oldest first. One with no result may still be running."""
+        return [attempt for thread in queries.unsettled_calls(self._ledger) for attempt in attempts(thread)]
+
     def approval(self, receipt: str) -> Approval:
         with self._ledger.reading() as book:
             return _approval(book, receipt)
 
     def decide(self, receipt: str, *, approve: bool, by: str) -> Approval:
         """A grant can be taken back until it is used, and a refusal until it expires."""
+        self._require_ledger()
         with self._ledger.writing(durable=True) as book:
             approval = _approval(book, receipt)
             if approval.state in ("used", "expired"):
@@ -36,10 +48,16 @@ class Reviews:
             return _attempt(book, receipt)
 
     def reconcile(self, receipt: str, *, committed: bool, by: str, note: str = "") -> Attempt:
+        self._require_ledger()
         with self._ledger.writing(durable=True) as book:
             status = "committed" if committed else "not_committed"
             book.append(_attempt(book, receipt).call.follow("reconciliation", status, {"by": by, "note": mask(note)}))
             return _attempt(book, receipt)
+
+    def _require_ledger(self) -> None:
+        if not self._ledger.exists():
+            path = self._ledger.database.path
+            raise InputError(f"Nothing is recorded in {path}. Give the --config-dir that the proxy uses.")
 
 
 def _approval(book: Book, receipt: str) -> Approval:

@@ -1,12 +1,12 @@
 """Opens the ledger's database, and gives transactions on it that threads and processes can share."""
 
+import os
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from filelock import FileLock
 from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect, text
 from sqlalchemy.exc import SQLAlchemyError
 
@@ -14,6 +14,14 @@ from youju.errors import UnavailableError
 from youju.store.tables import REVISION
 
 _BUSY_SECONDS = 5
+_MIGRATION_SECONDS = 60
+_IDLE_LOG_BYTES = 16 * 1024 * 1024
+_DAMAGED = "It is damaged, or is not a ledger. Restore it from a backup, or move it away to begin a new one."
+_ADVICE = {
+    "SQLITE_NOTADB": _DAMAGED,
+    "SQLITE_CORRUPT": _DAMAGED,
+    "SQLITE_BUSY": "Another program holds it. Close that program, or try again.",
+}
 
 
 class Database:
@@ -26,6 +34,15 @@ class Database:
         self._engine: Engine | None = None
         self._opening = threading.Lock()
         self._writing = threading.Lock()
+
+    def exists(self) -> bool:
+        """A transaction would create it."""
+        with self._explained("read"):
+            try:
+                self.path.stat()
+            except FileNotFoundError:
+                return False
+            return True
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
@@ -51,36 +68,62 @@ class Database:
         with self._opening:
             if self._engine is None:
                 self.path.parent.mkdir(parents=True, exist_ok=True)
-                self.path.touch(mode=0o600)
-                engine = create_engine(self._url, connect_args={"timeout": _BUSY_SECONDS}, pool_use_lifo=True)
-                event.listen(engine, "connect", _leave_transactions_to_us)
-                with FileLock(f"{self.path}.lock", timeout=60), engine.connect() as connection:
-                    connection.exec_driver_sql("PRAGMA journal_mode = WAL")
-                    _migrate(connection)
+                # Never opened if it is there: closing it would drop the locks that SQLite holds in this process.
+                with suppress(FileExistsError):
+                    self.path.touch(mode=0o600, exist_ok=False)
+                engine = create_engine(
+                    self._url,
+                    connect_args={"timeout": _BUSY_SECONDS},
+                    pool_use_lifo=True,
+                    max_overflow=-1,
+                    hide_parameters=True,
+                )
+                event.listen(engine, "connect", _set_up)
+                try:
+                    with engine.connect() as connection:
+                        self._prepare(connection)
+                except BaseException:
+                    engine.dispose()
+                    raise
                 self._engine = engine
             return self._engine
+
+    def _prepare(self, connection: Connection) -> None:
+        is_shared = connection.exec_driver_sql("PRAGMA journal_mode").scalar() == "wal"
+        if _is_current(connection) and (is_shared or not os.access(self.path, os.W_OK)):
+            return
+        # Alembic takes most of a second to import, so it is asked only when there is work for it.
+        from filelock import FileLock
+
+        from youju.store.migrations import upgrade
+
+        with FileLock(f"{self.path}.lock", timeout=_MIGRATION_SECONDS):
+            if not _is_current(connection):
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+                upgrade(connection)
+                connection.commit()
+            # Last, so that a file that was refused is left as it was.
+            connection.exec_driver_sql("PRAGMA journal_mode = WAL")
 
     @contextmanager
     def _explained(self, verb: str) -> Iterator[None]:
         try:
             yield
-        except (SQLAlchemyError, OSError) as error:
+        except (SQLAlchemyError, sqlite3.Error, OSError) as error:
             cause = getattr(error, "orig", None) or error
-            advice = "Check the disk and the file's permissions, or set store.url to another place."
+            advice = _ADVICE.get(
+                getattr(cause, "sqlite_errorname", ""),
+                "Check the disk and the file's permissions, or set store.url to another place.",
+            )
             raise UnavailableError(f"The ledger {self.path} cannot be {verb}: {cause}. {advice}") from error
 
 
-def _leave_transactions_to_us(connection: sqlite3.Connection, _: object) -> None:
-    connection.isolation_level = None
+def _set_up(connection: sqlite3.Connection, _: object) -> None:
+    connection.isolation_level = None  # transactions are begun by hand
+    connection.execute("PRAGMA secure_delete = ON")  # or what is pruned stays readable in free pages
+    connection.execute(f"PRAGMA journal_size_limit = {_IDLE_LOG_BYTES}")
 
 
-def _migrate(connection: Connection) -> None:
-    # Alembic takes most of a second to import, so it is asked only when there is work for it.
+def _is_current(connection: Connection) -> bool:
     is_versioned = inspect(connection).has_table("alembic_version")
-    if is_versioned and connection.scalar(text("SELECT version_num FROM alembic_version")) == REVISION:
-        return
-    from youju.store.migrations import upgrade
-
-    connection.exec_driver_sql("BEGIN IMMEDIATE")
-    upgrade(connection)
-    connection.commit()
+    return is_versioned and connection.scalars(text("SELECT version_num FROM alembic_version")).all() == [REVISION]

@@ -1,19 +1,31 @@
 """The record of every call, decision, approval and result."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, insert, select
+from sqlalchemy import ColumnElement, Connection, Executable, Row, bindparam, delete, insert, select, update
 
 from youju.entries import Entry, Kind, Scope, fingerprint
+from youju.errors import UnavailableError
 from youju.store.database import Database
 from youju.store.tables import entries
 
 _INSERT = insert(entries)
 _MOST_RELATED = 200
 """An unresolved attempt lets no other follow it, so it is always among the latest entries of its action."""
+
+# Building a statement costs more than running it, so those of every call are built once.
+_ALL = select(entries)
+_GET = _ALL.where(entries.c.receipt == bindparam("receipt"))
+_ABOUT = _ALL.where(entries.c.ref.in_(bindparam("receipts", expanding=True))).order_by(entries.c.seq)
+_RELATED = [
+    _ALL.where(column == bindparam("value"), entries.c.principal == bindparam("principal"))
+    .order_by(entries.c.seq.desc())
+    .limit(_MOST_RELATED)
+    for column in (entries.c.action, entries.c.key)
+]
 
 
 class Book:
@@ -23,18 +35,43 @@ class Book:
         self.connection = connection
 
     def append(self, *new: Entry) -> None:
-        self.connection.execute(_INSERT, [_row(entry) for entry in new])
+        if new:
+            self.connection.execute(_INSERT, [_row(entry) for entry in new])
+
+    def remove(self, old: Collection[Entry]) -> None:
+        """For retention alone."""
+        if old:
+            statement = delete(entries).where(entries.c.seq == bindparam("place"))
+            self.connection.execute(statement, [{"place": entry.seq} for entry in old])
+
+    def rewrite(self, changed: Collection[Entry]) -> None:
+        """For retention alone: replaces the data of stored entries."""
+        if changed:
+            statement = update(entries).where(entries.c.seq == bindparam("place"))
+            self.connection.execute(statement, [{"place": each.seq, "data": _row(each)["data"]} for each in changed])
+
+    def fetch(self, query: Executable, **values: object) -> list[Entry]:
+        return [entry_from(row) for row in self.connection.execute(query, values).all()]
 
     def where(self, *conditions: ColumnElement[bool], last: int | None = None) -> list[Entry]:
         """Oldest first; with `last`, only so many of the newest."""
-        query = select(entries).where(*conditions).order_by(entries.c.seq.desc()).limit(last)
-        return [entry_from(row) for row in self.connection.execute(query)][::-1]
+        return self.fetch(_ALL.where(*conditions).order_by(entries.c.seq.desc()).limit(last))[::-1]
 
     def get(self, receipt: str) -> Entry | None:
-        return next(iter(self.where(entries.c.receipt == receipt)), None)
+        return next(iter(self.fetch(_GET, receipt=receipt)), None)
 
-    def about(self, receipt: str) -> list[Entry]:
-        return self.where(entries.c.ref == receipt)
+    def about(self, *receipts: str) -> list[Entry]:
+        return self.fetch(_ABOUT, receipts=receipts) if receipts else []
+
+    def threads(self, firsts: Collection[Entry]) -> list[list[Entry]]:
+        """Each entry, and after it all that is about it or about those in turn, oldest first."""
+        threads = [[first] for first in firsts]
+        newest = {thread[0].receipt: thread for thread in threads}
+        while later := self.about(*newest):
+            newest = {entry.receipt: newest[entry.ref or ""] for entry in later}
+            for entry in later:
+                newest[entry.receipt].append(entry)
+        return [sorted(thread, key=lambda entry: entry.seq) for thread in threads]
 
     def of_kind(self, scope: Scope, kind: Kind, last: int | None = None) -> list[Entry]:
         columns = entries.c
@@ -46,9 +83,9 @@ class Book:
         """What the approval and retry rules need to know about a call."""
         found = {
             entry.seq: entry
-            for column, value in ((entries.c.action, call.action), (entries.c.key, call.key))
+            for query, value in zip(_RELATED, (call.action, call.key), strict=True)
             if value
-            for entry in self.where(column == value, entries.c.principal == call.scope.principal, last=_MOST_RELATED)
+            for entry in self.fetch(query, value=value, principal=call.scope.principal)
         }
         return [found[seq] for seq in sorted(found)]
 
@@ -58,6 +95,10 @@ class Ledger:
 
     def __init__(self, url: str) -> None:
         self.database = Database(url)
+
+    def exists(self) -> bool:
+        """Reading creates the file, so what only looks asks this first."""
+        return self.database.exists()
 
     @contextmanager
     def reading(self) -> Iterator[Book]:
@@ -79,9 +120,12 @@ class Ledger:
 
 
 def entry_from(row: Row[Any]) -> Entry:
-    fields = row._asdict()
-    scope = Scope(fields.pop("scope"), fields.pop("principal"))
-    return Entry(scope=scope, **fields | {"data": json.loads(fields["data"])})
+    fields = dict(zip(row._fields, row, strict=True))
+    try:
+        fields["data"] = json.loads(fields["data"])
+    except ValueError:
+        raise UnavailableError(f"The ledger's entry {row.receipt} is damaged. Restore it from a backup.") from None
+    return Entry(scope=Scope(fields.pop("scope"), fields.pop("principal")), **fields)
 
 
 def _row(entry: Entry) -> dict[str, Any]:
@@ -92,15 +136,10 @@ def _row(entry: Entry) -> dict[str, Any]:
         "at": entry.at,
         "kind": entry.kind,
         "status": entry.status,
-        "tool": entry.tool and _storable(entry.tool),
+        "tool": entry.tool,
         "ref": entry.ref,
         "hash": entry.hash or fingerprint(entry.data),
         "action": entry.action,
         "key": entry.key,
-        "data": _storable(json.dumps(entry.data, ensure_ascii=False, default=str)),
+        "data": json.dumps(entry.data, ensure_ascii=False, default=str),
     }
-
-
-def _storable(text: str) -> str:
-    """Half a surrogate pair, which JSON can carry and UTF-8 cannot, becomes the escape that JSON reads back."""
-    return text.encode("utf-8", "backslashreplace").decode("utf-8")

@@ -1,27 +1,38 @@
 """The ledger's tables as they are now. A change here needs a migration under migrations/versions/."""
 
-from sqlalchemy import BigInteger, Column, Double, Index, Integer, MetaData, Table, Text, text
+from sqlalchemy import BigInteger, Column, Dialect, Double, Index, Integer, MetaData, Table, Text, TypeDecorator, text
 
 REVISION = "0001"
 
 metadata = MetaData()
 
+
+class AnyText(TypeDecorator[str]):
+    """Text from outside. Half a surrogate pair, which JSON can carry and UTF-8 cannot, becomes JSON's escape."""
+
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
+        return value if value is None or value.isascii() else value.encode("utf-8", "backslashreplace").decode("utf-8")
+
+
 entries = Table(
     "entries",
     metadata,
     Column("seq", BigInteger().with_variant(Integer, "sqlite"), primary_key=True),
-    Column("receipt", Text, nullable=False),
-    Column("principal", Text, nullable=False),
-    Column("scope", Text, nullable=False),
+    Column("receipt", AnyText, nullable=False),
+    Column("principal", AnyText, nullable=False),
+    Column("scope", AnyText, nullable=False),
     Column("at", Double, nullable=False),
     Column("kind", Text, nullable=False),
     Column("status", Text, nullable=False),
-    Column("tool", Text),
-    Column("ref", Text),
+    Column("tool", AnyText),
+    Column("ref", AnyText),
     Column("hash", Text, nullable=False),
     Column("action", Text),
     Column("key", Text),
-    Column("data", Text, nullable=False),
+    Column("data", AnyText, nullable=False),
     Index("entries_by_receipt", "receipt", unique=True),
     Index("entries_by_scope", "principal", "scope", "kind", "seq"),
     Index("entries_by_kind", "kind", "status", "seq"),

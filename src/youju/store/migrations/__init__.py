@@ -16,4 +16,7 @@ def upgrade(connection: Connection) -> None:
     try:
         command.upgrade(config, "head")
     except CommandError as error:
-        raise UnavailableError(f"A newer Youju wrote this ledger ({error}). Upgrade Youju to open it.") from None
+        raise UnavailableError(
+            f"A newer Youju wrote the ledger {connection.engine.url.database} ({error}). "
+            "Upgrade Youju to open it, or set store.url to another place."
+        ) from None

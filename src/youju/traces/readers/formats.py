@@ -11,6 +11,7 @@ from youju.traces.readers import (
     claude_code,
     codex,
     langgraph,
+    ledger,
     openai_chat,
     openai_responses,
     openinference,
@@ -28,6 +29,7 @@ class Reader(Protocol):
 
 # The first match wins, so a format stands before those that it resembles and adds to.
 _READERS: dict[str, Reader] = {
+    "ledger": ledger,
     "openinference": openinference,
     "otel_genai": otel_genai,
     "atif": atif,

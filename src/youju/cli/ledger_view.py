@@ -1,0 +1,28 @@
+"""How `log` and `approvals` show the ledger's times and values."""
+
+import json
+from datetime import UTC, datetime
+
+
+def local_time(at: float) -> str:
+    return f"{datetime.fromtimestamp(at, UTC).astimezone():%Y-%m-%d %H:%M:%S}"
+
+
+def iso_time(at: float) -> str:
+    return datetime.fromtimestamp(at, UTC).isoformat(timespec="milliseconds")
+
+
+def exactly(value: object, *, indent: int | None = None) -> str:
+    """JSON in which nothing is invisible, since a person decides by what it shows."""
+    lines = json.dumps(value, ensure_ascii=False, indent=indent).split("\n")
+    return "\n".join(map(visible, lines))
+
+
+def visible(text: str) -> str:
+    if text.isprintable():
+        return text
+    return "".join(each if each.isprintable() else json.dumps(each)[1:-1] for each in text)
+
+
+def shortened(text: str, width: int) -> str:
+    return text if len(text) <= width else f"{text[: width - 3]}..."
