@@ -6,8 +6,10 @@ from contextlib import suppress
 
 import pytest
 
+from youju.admission.verdict import judge
 from youju.errors import InputError
 from youju.gateway.guards.base import Reply
+from youju.policy.objection import Objection
 
 TTL = 900
 ENDINGS = ["done", "refused", "unsent", "lost", "killed", "timed out"]
@@ -84,6 +86,27 @@ def test_no_grant_is_misused_and_no_write_is_repeated(desk, wait, seed):
         world.step(number)
     refusals = {"retry_before_reconciliation", "already_committed", "idempotency_key_changed", "denied", "approval"}
     assert set(world.seen) >= {(None, True), ("approval", True), *((rule, False) for rule in refusals)}
+
+
+def breaches(entries):
+    """The rules that the sent calls of a saved ledger broke."""
+    asking = [Objection("approval", "", "", "escalate")]
+    verdicts = (
+        judge(entry, asking if entry.data.get("needs_approval") else [], entries[:place])
+        for place, entry in enumerate(entries)
+        if (entry.kind, entry.status) == ("call", "sent")
+    )
+    return {verdict.objection.rule for verdict in verdicts if verdict.decision != "allow"}
+
+
+def test_the_same_rules_audit_a_saved_ledger(desk, wait):
+    world = World(desk, random.Random(5), wait)
+    for number in range(300):
+        world.step(number)
+    entries = desk.entries()
+    assert breaches(entries) == set()
+    assert "approval" in breaches([entry for entry in entries if entry.status != "approved"])
+    assert "retry_before_reconciliation" in breaches([entry for entry in entries if entry.kind != "reconciliation"])
 
 
 def test_observing_changes_nothing_and_records_what_it_would_have_done(desks):
