@@ -38,9 +38,10 @@ _NOT_AN_OBJECT = Objection(
 class Checkpoint:
     """What every enforcing door calls. Threads may share one. No failure of a guard or of the ledger is raised."""
 
-    def __init__(self, gateway: "Gateway", scope: Scope) -> None:
+    def __init__(self, gateway: "Gateway", scope: Scope, retention: Retention | None = None) -> None:
         self.gateway = gateway
         self.scope = scope
+        self._retention = retention
         self.enforced = gateway.config.mode == "enforce"
         self._guards = [guard(gateway, scope) for guard in GUARDS]
         self._lock = threading.Lock()
@@ -104,6 +105,8 @@ class Checkpoint:
                     # The ledger has it as sent, and with no result a write would stay unknown.
                     self.lost(admission, objection.reason, was_sent=False)
                     return admission_of(admission._call, Verdict("block", objection), enforced=True)
+        if self._retention:
+            self._retention.now_and_then()
         return admission
 
     def after(self, admission: Admission, given: Reply) -> Reply:
@@ -161,11 +164,10 @@ class Checkpoints:
 
     def of(self, scope: Scope) -> Checkpoint:
         with self._lock:
-            checkpoint = self._open.pop(scope) if scope in self._open else Checkpoint(self._gateway, scope)
+            checkpoint = self._open.pop(scope, None) or Checkpoint(self._gateway, scope, self._retention)
             self._open[scope] = checkpoint
             if len(self._open) > _MOST_SCOPES:
                 del self._open[next(iter(self._open))]
-            self._retention.now_and_then()
             return checkpoint
 
 

@@ -33,14 +33,13 @@ class Retention:
         self._seconds = days * _DAY
         self._in_use = in_use
         self._due = time.monotonic() + _FIRST_AFTER
-        self._worker: threading.Thread | None = None
+        self._running = threading.Lock()
 
     def now_and_then(self) -> None:
         """Cheap enough for every call: when pruning is due, it starts in a thread of its own."""
-        if self._seconds and time.monotonic() >= self._due and not (self._worker and self._worker.is_alive()):
+        if self._seconds and time.monotonic() >= self._due and self._running.acquire(blocking=False):
             self._due = time.monotonic() + _EVERY
-            self._worker = threading.Thread(target=self._prune_or_warn, name="youju-retention", daemon=True)
-            self._worker.start()
+            threading.Thread(target=self._prune_or_warn, name="youju-retention", daemon=True).start()
 
     def prune(self, *, now: float | None = None, pause: float = _PAUSE) -> int:
         """One pass, in short transactions. Gives the number of entries removed or emptied."""
@@ -62,6 +61,8 @@ class Retention:
             self.prune()
         except UnavailableError as error:
             logger.warning("Old entries were not pruned. %s", error)
+        finally:
+            self._running.release()
 
     def _plan(self, book: Book, page: list[Entry], now: float) -> tuple[list[Entry], list[Entry]]:
         """What to remove and what to empty. Pins, and any kind not named here, stay."""

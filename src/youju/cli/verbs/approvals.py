@@ -179,10 +179,10 @@ def _change_text(change: "Entry") -> str:
     previous, definition = change.data.get("previous"), change.data["definition"]
     before, after = (exactly(each, indent=2).split("\n") if each else [] for each in (previous, definition))
     changed = list(unified_diff(before, after, lineterm=""))[3:]
-    upstream = visible(str(change.data.get("upstream")))
+    upstream, news = visible(str(change.data.get("upstream"))), "has changed" if previous else "is new"
     return "\n".join(
         [
-            f"{change.receipt}  the tool {visible(change.tool or '')} of {upstream} {'has changed' if previous else 'is new'}",
+            f"{change.receipt}  the tool {visible(change.tool or '')} of {upstream} {news}",
             *(f"  {'...' if line.startswith('@@') else line}" for line in changed),
             f"  answer: youju approvals accept {change.receipt}",
         ]

@@ -1,5 +1,6 @@
 """Brings a ledger of any earlier release up to this one."""
 
+import threading
 from pathlib import Path
 
 from alembic import command
@@ -9,12 +10,16 @@ from sqlalchemy import Connection
 
 from youju.errors import UnavailableError
 
+_ONE_AT_A_TIME = threading.Lock()
+"""Alembic keeps the running migration in globals."""
+
 
 def upgrade(connection: Connection) -> None:
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(Path(__file__).parent).replace("%", "%%"))
     try:
-        command.upgrade(config, "head")
+        with _ONE_AT_A_TIME:
+            command.upgrade(config, "head")
     except CommandError as error:
         raise UnavailableError(
             f"A newer Youju wrote the ledger {connection.engine.url.database} ({error}). "
