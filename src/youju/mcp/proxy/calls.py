@@ -31,8 +31,6 @@ async def call_tool(guarding: Guarding, fleet: Fleet, caller: Caller, given: Jso
             sent["requestState"] = admitted.request_state
         if admitted.input_responses is not None:
             sent["inputResponses"] = given["inputResponses"]
-        if caller.is_modern or "arguments" in given:
-            sent["arguments"] = given.get("arguments") or {}
         if not fleet.catalog.is_current(upstream):
             await upstream.ready()
             raise UpstreamLost(f"the server {upstream.name} did not list its tools", was_sent=False)

@@ -9,9 +9,10 @@ import anyio
 from anyio.abc import TaskGroup
 from mcp import types
 from mcp.shared.exceptions import MCPError
+from mcp.types.methods import validate_server_result
 
 from youju.gateway.pins import Pins
-from youju.mcp.proxy.eras import Json
+from youju.mcp.proxy.eras import Json, for_client
 from youju.mcp.proxy.errors import UpstreamLost, reason
 from youju.mcp.proxy.names import Names
 from youju.mcp.proxy.upstream import Upstream
@@ -86,8 +87,11 @@ class Catalog:
             raise MCPError(types.INVALID_PARAMS, f"Unknown {kind[:-1]}: {shown[:200]}.{self._troubles()}")
         upstream, name = owner or (next(iter(self._upstreams)), shown)
         shelf = self._shelves[upstream, kind]
-        if shelf.is_stale or name in shelf.objections:  # a person may have accepted it since
+        if shelf.is_stale or shelf.loading:
             await self._refresh(self._upstreams[upstream], kind).wait()
+        elif name in (objections := shelf.objections):  # a person may have accepted it since
+            afresh = await anyio.to_thread.run_sync(self._screen, self._upstreams[upstream], shelf.items)
+            shelf.objections = afresh if shelf.objections is objections else shelf.objections
         return self._upstreams[upstream], shelf.items.get(name, {"name": name})
 
     def shown(self, upstream: Upstream, tool: str) -> str:
@@ -163,6 +167,8 @@ class Catalog:
                 items = await _all_pages(upstream, kind)
                 if not shelf.is_stale:
                     break
+            if not self._sole:
+                items = {name: item for name, item in items.items() if _is_valid(upstream, kind, name, item)}
             if kind == "tools":
                 shelf.objections = await anyio.to_thread.run_sync(self._screen, upstream, items)
             if LISTS[kind][2] == "name":
@@ -184,6 +190,17 @@ class Catalog:
             cause = f"its definition could not be checked: {reason(error)}"
             logger.error("The tools of %s are withheld: %s", upstream.name, reason(error))
             return dict.fromkeys(tools, Objection("guard_failed", cause, "Tell the user."))
+
+
+def _is_valid(upstream: Upstream, kind: str, name: str, item: Json) -> bool:
+    """A client refuses a whole list for one bad item, and the other upstreams' items with it."""
+    method, version = LISTS[kind][0], upstream.profile.version
+    try:
+        validate_server_result(method, version, for_client({kind: [item]}, method, version))
+    except ValueError:
+        logger.warning("%s lists %r in a form that is not valid MCP. It is left out.", upstream.name, name[:200])
+        return False
+    return True
 
 
 async def _all_pages(upstream: Upstream, kind: str) -> dict[str, Json]:

@@ -4,7 +4,6 @@ import subprocess
 import sys
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
-from typing import cast
 
 import anyio
 from anyio.abc import Process
@@ -57,9 +56,8 @@ async def _start(config: UpstreamConfig, stack: AsyncExitStack) -> Process:
         )
         stack.push_async_callback(_reap, watchdog)
         stack.push_async_callback(terminate_posix_process_tree, started, _GRACE_SECONDS)
-    process = cast(Process, started)
-    stack.push_async_callback(_let_it_finish, process)
-    return process
+    stack.push_async_callback(_let_it_finish, started)
+    return started
 
 
 async def _let_it_finish(process: Process) -> None:

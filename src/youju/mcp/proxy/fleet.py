@@ -1,8 +1,9 @@
 """The upstreams as one kind of client sees them: a server may offer each kind something else."""
 
 import json
-from collections.abc import Awaitable, Callable, Hashable
+from collections.abc import Callable, Coroutine, Hashable
 from contextlib import suppress
+from typing import Any
 
 import anyio
 from anyio.abc import TaskGroup, TaskStatus
@@ -20,7 +21,8 @@ from youju.mcp.proxy.errors import UpstreamLost
 from youju.mcp.proxy.names import Names
 from youju.mcp.proxy.upstream import Upstream
 
-_SOLE_PATIENCE_SECONDS = 25
+# Many clients list the tools once only, so a slow start is worth some waiting; but most give up after 30 s.
+_SOLE_START_SECONDS, _SHARED_START_SECONDS = 25, 15
 _MOST_FLEETS = 16
 _CHANGES: dict[str, tuple[str, events.ServerEvent]] = {
     "notifications/tools/list_changed": ("tools", events.ToolsListChanged()),
@@ -44,7 +46,7 @@ class Fleet:
         self.bridge = Bridge(tasks)
         self._bus = events.InMemorySubscriptionBus()
         self.listen = events.ListenHandler(self._bus)
-        self._patient_until = anyio.current_time() + (PATIENCE_SECONDS if len(configs) > 1 else _SOLE_PATIENCE_SECONDS)
+        self._began: float | None = anyio.current_time()
         for upstream in self.upstreams.values():
             tasks.start_soon(upstream.run)
 
@@ -57,20 +59,23 @@ class Fleet:
         self.tasks.cancel_scope.cancel()
 
     async def started(self) -> None:
-        if anyio.current_time() < self._patient_until:
-            for upstream in self.upstreams.values():
-                with anyio.CancelScope(deadline=self._patient_until), suppress(UpstreamLost):
-                    await upstream.ready()
-                if upstream.supervisor.link is None:
-                    upstream.announce_when_up()
-            self._patient_until = 0
+        if (began := self._began) is None:
+            return
+        for upstream in self.upstreams.values():
+            shared = min(max(upstream.config.timeout, PATIENCE_SECONDS), _SHARED_START_SECONDS)
+            deadline = began + (shared if len(self.upstreams) > 1 else _SOLE_START_SECONDS)
+            with anyio.CancelScope(deadline=deadline), suppress(UpstreamLost):
+                await upstream.ready()
+            if upstream.supervisor.link is None:
+                upstream.announce_when_up()
+        self._began = None
 
     def admit(self, client: Client) -> None:
         self.clients.append(client)
         for upstream in self.upstreams.values():
             upstream.client_arrived()
 
-    async def on_each(self, work: Callable[[Upstream], Awaitable[None]]) -> None:
+    async def on_each(self, work: Callable[[Upstream], Coroutine[Any, Any, None]]) -> None:
         with anyio.move_on_after(PATIENCE_SECONDS):
             async with anyio.create_task_group() as tasks:
                 for upstream in self.upstreams.values():
@@ -84,7 +89,7 @@ class Fleet:
         merged: Json = {"tools": {}}
         for upstream in self.upstreams.values():
             link = upstream.supervisor.link
-            offered = without_tasks(link.greeting.get("capabilities", {})) if link else _EVERYTHING
+            offered = without_tasks(link.capabilities) if link else _EVERYTHING
             for name, features in offered.items():
                 if isinstance(features, dict):
                     had = {key: value for key, value in merged.get(name, {}).items() if value is not False}

@@ -43,7 +43,12 @@ class Link:
         return is_modern(self.version)
 
     def offers(self, capability: str) -> bool:
-        return self.greeting.get("capabilities", {}).get(capability) is not None
+        return self.capabilities.get(capability) is not None
+
+    @property
+    def capabilities(self) -> Json:
+        declared = self.greeting.get("capabilities")
+        return declared if isinstance(declared, dict) else {}
 
     def abandon(self, cause: str) -> None:
         self.cause = self.cause or cause

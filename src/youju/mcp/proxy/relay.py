@@ -59,8 +59,8 @@ class _Relay:
             "resources/read": partial(calls.read_resource, guarding),
             "completion/complete": _complete,
         }
-        self._modern = shared | {"subscriptions/listen": _listen}
-        self._legacy = shared | {
+        self._modern: dict[str, Handler] = shared | {"subscriptions/listen": _listen}
+        self._legacy: dict[str, Handler] = shared | {
             "resources/subscribe": _subscribe,
             "resources/unsubscribe": _unsubscribe,
             "logging/setLevel": _set_level,

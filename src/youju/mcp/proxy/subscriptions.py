@@ -34,11 +34,15 @@ class Subscriptions:
     def acknowledged(self) -> None:
         self._acknowledged.set()
 
-    async def keep(self, link: Link) -> None:
-        """Runs for as long as the link does."""
+    async def restore(self, link: Link) -> None:
+        if link.is_modern:
+            await self._listen_anew()
         for uri in [] if link.is_modern else list(self._uris):
             with suppress(MCPError, UpstreamLost):
                 await link.request("resources/subscribe", {"uri": uri})
+
+    async def keep(self, link: Link) -> None:
+        """A modern server speaks only on a stream that is held open."""
         while link.is_modern:
             wanted: Json = {f"{kind}ListChanged": True for kind in ("tools", "prompts", "resources")}
             with anyio.CancelScope() as self._stream:

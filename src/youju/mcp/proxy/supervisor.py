@@ -1,7 +1,7 @@
 """Keeps one upstream connected, and starts it again, ever more slowly, when it is lost."""
 
 import logging
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable, Coroutine
 from contextlib import AbstractAsyncContextManager, suppress
 from typing import Any
 from urllib.parse import urlsplit
@@ -19,6 +19,9 @@ from youju.mcp.proxy.pipes import over_pipes
 from youju.mcp.proxy.remote import over_http
 
 logger = logging.getLogger(__name__)
+
+OnConnect = Callable[[Link, anyio.Event], Coroutine[Any, Any, None]]
+"""Runs beside a new link, and sets the event once that is fit for requests."""
 
 _PAUSES = (0, 0.5, 1, 2, 4, 8, 15, 30)
 _STEADY_SECONDS = 10
@@ -65,9 +68,7 @@ class Supervisor:
             if not link.broken.is_set():
                 settled.set()
 
-    async def run(
-        self, on_request: OnRequest, on_notify: OnNotify, on_connect: Callable[[Link], Awaitable[None]]
-    ) -> None:
+    async def run(self, on_request: OnRequest, on_notify: OnNotify, on_connect: OnConnect) -> None:
         while True:
             began = anyio.current_time()
             cause = await self._live(on_request, on_notify, on_connect)
@@ -81,9 +82,7 @@ class Supervisor:
                 self._settled.set()
             await anyio.sleep(pause)
 
-    async def _live(
-        self, on_request: OnRequest, on_notify: OnNotify, on_connect: Callable[[Link], Awaitable[None]]
-    ) -> str:
+    async def _live(self, on_request: OnRequest, on_notify: OnNotify, on_connect: OnConnect) -> str:
         """One connection, from its start to the cause of its end."""
         link, cause = None, "the connection closed"
         try:
@@ -100,9 +99,11 @@ class Supervisor:
                 await tasks.start(read_all)
                 await self._greet(link)
                 if not link.broken.is_set():
+                    tasks.start_soon(on_connect, link, restored := anyio.Event())
+                    with anyio.move_on_after(_PROBE_SECONDS):
+                        await restored.wait()
                     self.link, self.trouble = link, None
                     self._settled.set()
-                    tasks.start_soon(on_connect, link)
                     await link.broken.wait()
                 tasks.cancel_scope.cancel()
         except Exception as error:

@@ -45,7 +45,7 @@ class Upstream:
         self.name, self.config = name, config
         self.supervisor = Supervisor(name, config, profile)
         self.subscriptions = Subscriptions()
-        self._profile, self._tasks, self._clients, self._on_news = profile, tasks, clients, on_news
+        self.profile, self._tasks, self._clients, self._on_news = profile, tasks, clients, on_news
         self._flights: dict[int, _Flight] = {}
         self._tokens = itertools.count(1)
         self._traffic: anyio.Event | None = None
@@ -78,12 +78,13 @@ class Upstream:
         token, flight = next(self._tokens), _Flight(method, caller)
         if "progressToken" in (meta := meta_of(params)):
             params = with_meta(params, {**meta, "progressToken": token})  # two clients may choose the same one
+        log_level = caller.log_level if caller else None
         self._flights[token] = flight
         self._wind(flight)
         self._stir()
         try:
             with flight.deadline:
-                result = await link.request(method, params, log_level=caller and caller.log_level, schema=schema)
+                result = await link.request(method, params, log_level=log_level, schema=schema)
         except UpstreamLost as lost:
             raise UpstreamLost(f"the server {self.name} gave no answer ({lost})", lost.was_sent) from None
         finally:
@@ -101,9 +102,13 @@ class Upstream:
 
     async def set_log_level(self, level: str) -> None:
         self._log_level = level
-        if (link := self.supervisor.link) and not link.is_modern and link.offers("logging"):
+        if link := self.supervisor.link:
+            await self._send_log_level(link)
+
+    async def _send_log_level(self, link: Link) -> None:
+        if self._log_level and not link.is_modern and link.offers("logging"):
             with suppress(MCPError, UpstreamLost):
-                await link.request("logging/setLevel", {"level": level})
+                await link.request("logging/setLevel", {"level": self._log_level})
 
     async def roots_changed(self) -> None:
         if (link := self.supervisor.link) and not link.is_modern:
@@ -121,14 +126,16 @@ class Upstream:
             self._traffic.set()
             self._traffic = None
 
-    async def _on_connect(self, link: Link) -> None:
-        if self._is_awaited:
-            for kind in filter(link.offers, ("tools", "prompts", "resources")):
-                self._tasks.start_soon(self._on_news, self, f"notifications/{kind}/list_changed", {})
-        self._is_awaited = True
-        if self._log_level:
-            await self.set_log_level(self._log_level)
-        await self.subscriptions.keep(link)
+    async def _on_connect(self, link: Link, restored: anyio.Event) -> None:
+        await self._send_log_level(link)
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(self.subscriptions.keep, link)
+            await self.subscriptions.restore(link)
+            restored.set()
+            await self.supervisor.ready()
+            for kind in filter(link.offers, ("tools", "prompts", "resources") if self._is_awaited else ()):
+                await self._on_news(self, f"notifications/{kind}/list_changed", {})
+            self._is_awaited = True
 
     async def _on_notice(self, _: object, method: str, given: Mapping[str, Any] | None) -> None:
         params = dict(given or {})
