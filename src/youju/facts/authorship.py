@@ -6,17 +6,32 @@ before a result count against it. In doubt the words are the agent's: that costs
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache, partial
 from typing import NamedTuple
 
-from youju.facts.supplied import Atoms, Piece, Supplied, atoms, name_atoms, reports_a_search, text_pieces, weight
+from youju.facts.supplied import (
+    STATEMENT,
+    Atoms,
+    Piece,
+    Supplied,
+    atoms,
+    figures,
+    name_atoms,
+    reports_a_search,
+    text_pieces,
+    weight,
+)
 from youju.sources.corpus import Chunk, Segment
 
 _MOSTLY = 0.75
-_STATEMENT = 2.5
-"""Fewer words than this turn up anywhere by chance, so they are the agent's only where it put them."""
+_ROUGHLY = 0.6
+"""`_MOSTLY`, by count and not by weight."""
+_SHORT_NOTE = 2
+"""In a call that carries little else, two words are a statement."""
 _LONGEST_TAIL = 200
+_NEARBY = 4
+"""Fragments make a sentence only if the agent gave them within so many pieces of each other."""
 _SENTENCE_END = re.compile(r"[\n。！？]|[.!?]\s")
 _FIELD = re.compile(r"(?:^|; )(?=[^;:]{1,80}: )")
 _NUMBERING = re.compile(r"^\W*\d+[\s.:)|→、]+")
@@ -26,6 +41,7 @@ class _Said(NamedTuple):
     piece: Piece
     seq: int
     call: Supplied
+    place: int
 
 
 class AgentWords:
@@ -33,9 +49,10 @@ class AgentWords:
 
     def __init__(self) -> None:
         self._said: list[_Said] = []
+        self._sizes: list[int] = []
         self._places: defaultdict[str, list[int]] = defaultdict(list)
         self._known: set[tuple[Piece, Atoms]] = set()
-        self._tails: dict[tuple[str, str], str] = {}
+        self._tails: dict[object, str] = {}
 
     def add(self, seq: int, tool: str, call: Supplied) -> None:
         """Calls come oldest first."""
@@ -43,26 +60,26 @@ class AgentWords:
         names = call.of("name")
         for key, text in call.texts:
             # A text that is sent in parts may be cut anywhere, even inside a word.
-            tail = self._tails.get((tool, key), "")
-            pieces += text_pieces(tail + text[:_LONGEST_TAIL]) if tail else ()
-            self._tails[tool, key] = _SENTENCE_END.split((tail + text)[-_LONGEST_TAIL:])[-1]
+            for stream in filter(None, ((tool, key), names)):
+                tail = self._tails.get(stream, "")
+                pieces += text_pieces(tail + text[:_LONGEST_TAIL]) if tail else ()
+                self._tails[stream] = _SENTENCE_END.split((tail + text)[-_LONGEST_TAIL:])[-1]
         for piece in pieces:
             known = piece, names or call.of("value")
             if piece.atoms and known not in self._known:
                 self._known.add(known)
                 for atom in piece.atoms:
                     self._places[atom].append(len(self._said))
-                self._said.append(_Said(piece, seq, call))
+                self._said.append(_Said(piece, seq, call, len(self._said)))
+                self._sizes.append(len(piece.atoms))
 
-    def resembling(self, found: Atoms, before: int) -> Iterator[_Said]:
-        """The pieces that lie at least half in `found`, or that hold at least half of it."""
+    def resembling(self, found: Atoms, before: int) -> list[_Said]:
+        """The pieces that lie mostly in `found`, or that hold most of it, in the order in which they were given."""
         counts: Counter[int] = Counter()
         for atom in found:
             counts.update(self._places.get(atom, ()))
-        for place, count in counts.items():
-            said = self._said[place]
-            if said.seq < before and 2 * count >= min(len(found), len(said.piece.atoms)):
-                yield said
+        near = (place for place, count in counts.items() if count >= _ROUGHLY * min(len(found), self._sizes[place]))
+        return [said for place in sorted(near) if (said := self._said[place]).seq < before]
 
 
 @dataclass(frozen=True)
@@ -77,7 +94,8 @@ class Screen:
     """One chunk of a result, held against what the agent had supplied by then."""
 
     def __init__(self, chunk: Chunk, origin: Origin, words: AgentWords) -> None:
-        self._origin, self._words = origin, words
+        self._origin = origin
+        self._resembling = lru_cache(maxsize=4)(partial(words.resembling, before=origin.seq))
         self._asked = origin.call.of()
         self._names = origin.call.of("name")
         self._around = self._asked | name_atoms("\n".join([*chunk.headings, *(each.text for each in chunk.segments)]))
@@ -99,8 +117,7 @@ class Screen:
     def _was_asked(self, claimed: Atoms) -> bool:
         labels = (piece.label for piece in self._origin.call.pieces)
         return claimed <= self._asked.union(*labels) or any(
-            said.piece.role == "name" and claimed <= said.piece.atoms
-            for said in self._words.resembling(claimed, self._origin.seq)
+            said.piece.role == "name" and claimed <= said.piece.atoms for said in self._resembling(claimed)
         )
 
     def _remainder(self, segment: Segment) -> Segment | None:
@@ -123,7 +140,8 @@ class Screen:
         whole = atoms(text)
         if self._repeats_a_statement(whole):
             return True
-        for said in self._words.resembling(whole, self._origin.seq):
+        whole |= figures(text)
+        for said in self._resembling(whole):
             piece = said.piece
             if piece.role == "query":
                 is_repeated = weight(piece.atoms) >= 2 and _holds(whole, piece.atoms)
@@ -131,7 +149,7 @@ class Screen:
                     return True
             elif piece.role != "name" and not whole <= self._names:
                 is_excerpt = piece.role == "text" and _holds(piece.atoms, found)
-                if is_excerpt and weight(found) >= _STATEMENT:
+                if is_excerpt and weight(found) >= STATEMENT:
                     return True
                 is_put_here = is_excerpt or (piece.atoms <= whole and not piece.atoms <= self._names)
                 if is_put_here and self._is_about_the_same(said):
@@ -141,18 +159,22 @@ class Screen:
     def _repeats_a_statement(self, found: Atoms) -> bool:
         """Whether it holds one of the agent's sentences, or enough of its fragments to make one."""
         repeated: set[str] = set()
-        for piece, _, _ in self._words.resembling(found, self._origin.seq):
-            if piece.role == "text" and _holds(found, piece.atoms):
-                is_just_the_name = piece.may_be_a_name and piece.atoms <= self._names
-                repeated |= set() if is_just_the_name else piece.atoms & found
-        return weight(repeated) >= _STATEMENT
+        last = 0
+        for piece, _, call, place in self._resembling(found):
+            is_just_the_name = piece.atoms <= self._names and piece.may_be_a_name
+            if piece.role == "text" and _holds(found, piece.atoms) and not is_just_the_name:
+                repeated = (repeated if place - last <= _NEARBY else set()) | (piece.atoms & found)
+                last = place
+                if weight(repeated) >= (_SHORT_NOTE if len(call.pieces) <= _NEARBY else STATEMENT):
+                    return True
+        return False
 
     def _is_about_the_same(self, said: _Said) -> bool:
         """Whether the call that supplied a value is this one, or has its parameter or another argument near by."""
         if said.call.pieces == self._origin.call.pieces or (said.piece.label and said.piece.label <= self._around):
             return True
-        others = (piece.atoms for piece in said.call.pieces if not piece.atoms & said.piece.atoms)
-        return any(other <= self._around for other in others)
+        others = (piece.atoms for piece in said.call.pieces if piece.role != "text")
+        return any(other <= self._around and not other & said.piece.atoms for other in others)
 
 
 def _fields(segment: Segment) -> list[tuple[str, str]]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 from urllib.parse import unquote
@@ -12,10 +13,14 @@ from youju.text.json_values import leaves, parsed
 from youju.text.lexicon import word_list
 from youju.text.sentences import sentence_spans
 from youju.text.terms import HAN, has_han, normalise, stem
+from youju.text.values import Date, Quantity, find_values
 
 Atoms = frozenset[str]
 Role = Literal["text", "value", "query", "name"]
 """`text` and `value` are the agent's say. A `name` or a `query` is what it asked about."""
+
+STATEMENT = 2.5
+"""Fewer words than this turn up anywhere by chance, so they are the agent's only where it put them."""
 
 _ATOM = re.compile(rf"[{HAN}]|\d+(?:\.\d+)*|[^\W\d_{HAN}]+")
 _SEPARATOR = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
@@ -24,6 +29,8 @@ _MARKUP = re.compile(r"</?[a-zA-Z][^<>]{0,200}>|&#?\w{1,8};")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
 _LITERAL = re.compile(r"""'([^']*)'|"((?:[^"\\]|\\.)*)"|(?<![\w.])(\d+(?:\.\d+)?)(?![\w.])|\bs/[^/]*/([^/]*)/""")
 _FILE = re.compile(r"(?<![\w-])[\w-]+\.[a-z]{1,5}\b")
+_IN_QUERY_STRING = re.compile(r"[?&][\w.]{1,40}=([^&#]+)")
+_LONGEST_FIGURE = 20
 _SENTENCE_WEIGHT = 7
 """From here on, an argument of unknown purpose is taken for text. A company's full name is shorter."""
 
@@ -46,6 +53,17 @@ def _atom(word: str) -> str:
 def weight(found: Iterable[str]) -> float:
     """About the number of words."""
     return sum(0.5 if len(atom) == 1 and has_han(atom) else 1 for atom in found)
+
+
+def figures(text: str) -> Atoms:
+    """Its amounts and dates in plain digits, so that 5000000 meets "5 million" and 500万."""
+    numbers: list[object] = []
+    for value in find_values(text):
+        if isinstance(value, Quantity):
+            numbers.append(f"{Decimal(value.amount.numerator) / value.amount.denominator:f}")
+        elif isinstance(value, Date) and value.readings[0].first == value.readings[0].last:
+            numbers += filter(None, value.readings[0].first)
+    return atoms(" ".join(map(str, numbers)))
 
 
 def name_atoms(name: str) -> Atoms:
@@ -79,20 +97,34 @@ class Supplied:
 
 def read_call(tool: str, arguments: object, effect: str | None = None) -> Supplied:
     """`effect` is `read` or `write`, where the policy or the tool's definition says so."""
+    fields = list(_fields(arguments))
+    operations = [text[:80] for key, text in fields if _is_listed(key, "operation_params")]
+    effect = effect or next(filter(None, map(_effect_named, [*operations, tool])), None)
     kind, _, address = tool.partition(":")
-    writes = effect == "write" or (effect is None and _sounds_like_writing(tool))
-    pieces = [Piece("name", atoms(address), frozenset())] if kind == "resource" else []
+    pieces = [*_names(address, frozenset())] if kind == "resource" else []
     texts = []
-    for key, text in _fields(arguments):
-        role, label = _role(key, text, writes), name_atoms(key)
-        if (role == "query" or _is_listed(key, "code_params")) and _writing_code().search(text):
+    for key, text in fields:
+        role, label = _role(key, text, effect), name_atoms(key)
+        if role == "query" and _pattern("writing_code").search(text):
             pieces += _code_pieces(text)
         elif role == "text":
             pieces += text_pieces(text, label)
             texts.append((key, text))
+        elif role == "name":
+            pieces += _names(text, label)
+            # A tool of unknown purpose may keep it, and hand it to a later call that does not ask for it.
+            if effect is None and not _is_listed(key, "name_params") and not _is_proper_name(text):
+                pieces += text_pieces(text, label)
         else:
             pieces.append(Piece(role, atoms(text), label))
-    return Supplied(tuple(dict.fromkeys(piece for piece in pieces if piece.atoms)), writes, tuple(texts))
+        if effect == "write" and role != "name" and len(text) <= _LONGEST_FIGURE and not text.isdigit():
+            pieces.append(Piece("value", figures(text), label))
+    return Supplied(tuple(dict.fromkeys(piece for piece in pieces if piece.atoms)), effect == "write", tuple(texts))
+
+
+def _names(text: str, label: Atoms) -> Iterator[Piece]:
+    yield Piece("name", atoms(text) or frozenset([text.casefold()]), label)
+    yield from (Piece("query", atoms(value), label) for value in _IN_QUERY_STRING.findall(text))
 
 
 def text_pieces(text: str, label: Atoms = frozenset()) -> Iterator[Piece]:
@@ -120,41 +152,43 @@ def _fields(arguments: object, outer: str = "") -> Iterator[tuple[str, str]]:
             yield key, str(value)
 
 
-def _role(key: str, text: str, writes: bool) -> Role:
+def _role(key: str, text: str, effect: str | None) -> Role:
     if _is_listed(key, "text_params"):
         return "text"
-    if _is_listed(key, "name_params") and not (writes and _is_sentence(text)):
+    size = weight(atoms(text[:400]))
+    is_sentence = size >= _SENTENCE_WEIGHT and (" " in text or has_han(text))
+    if _is_listed(key, "name_params") and not (effect == "write" and is_sentence):
         return "name"
     if _is_listed(key, "query_params") or _is_listed(key, "code_params"):
         return "query"
-    if writes:
-        return "text" if weight(atoms(text[:200])) >= 3 else "value"
-    return "text" if _is_sentence(text) else "name"
+    if effect == "write":
+        return "text" if size >= STATEMENT else "value"
+    sounds_like_one = effect is None and size >= STATEMENT and _pattern("sentence_marks").search(text)
+    return "text" if is_sentence or sounds_like_one else "name"
 
 
-def _is_sentence(text: str) -> bool:
-    is_spaced = " " in text or has_han(text)
-    return is_spaced and weight(atoms(text[:400])) >= _SENTENCE_WEIGHT
+def _is_proper_name(text: str) -> bool:
+    return not has_han(text) and not any(word.islower() and _atom(word) for word in text.split())
 
 
 def _code_pieces(code: str) -> Iterator[Piece]:
     yield from text_pieces(code)
     yield from (Piece("name", atoms(name), frozenset()) for name in _FILE.findall(code))
-    for match in _LITERAL.finditer(code):
-        literal = match[match.lastindex or 0]
+    for literal in map("".join, _LITERAL.findall(code)):
         yield from text_pieces(literal)
-        yield from (Piece("value", atoms(new), frozenset()) for *_, new in _LITERAL.findall(literal))
+        values = [literal, *map("".join, _LITERAL.findall(literal))]
+        yield from (Piece("value", found, frozenset()) for found in map(atoms, values) if weight(found) < STATEMENT)
 
 
 @lru_cache(maxsize=1024)
-def _sounds_like_writing(tool: str) -> bool:
-    words = re.findall(r"[^\W_]+", _HUMP.sub(" ", tool))
-    for word in words:
+def _effect_named(name: str) -> str | None:
+    """By its first verb, so that get_post reads."""
+    for word in re.findall(r"[^\W_]+", _HUMP.sub(" ", name)):
         if _is_listed(word, "reading_tools", anywhere=True):
-            return False
+            return "read"
         if _is_listed(word, "writing_tools", anywhere=True):
-            return True
-    return False
+            return "write"
+    return None
 
 
 @lru_cache(maxsize=4096)
@@ -173,5 +207,5 @@ def _search_reports() -> list[tuple[str, Atoms]]:
 
 
 @cache
-def _writing_code() -> re.Pattern[str]:
-    return re.compile("|".join(sorted(word_list("supplied", "writing_code"))), re.IGNORECASE)
+def _pattern(key: str) -> re.Pattern[str]:
+    return re.compile("|".join(sorted(word_list("supplied", key))), re.IGNORECASE)

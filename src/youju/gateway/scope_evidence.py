@@ -36,6 +36,7 @@ _PAGE = 500
 _SLACK = 2
 """How many times over its limits a memory grows before it is read afresh."""
 _MOST_SCOPES, _MOST_PRINCIPALS = 16, 4
+_MOST_SCREENED = 256
 _FEW = 20
 
 
@@ -132,6 +133,7 @@ class _Results:
         self._refuted: frozenset[str] = frozenset()
         self._left_out: deque[str] = deque(maxlen=_FEW)
         self._version = ""
+        self._screens: tuple[AgentWords, Callable[[Chunk], Screen]] | None = None
 
     def was_pruned(self, book: "Book") -> bool:
         return bool(self._origins) and book.get(next(iter(self._origins))) is None
@@ -153,7 +155,13 @@ class _Results:
 
     def corpus(self, words: AgentWords) -> Witnesses:
         refuted = self._refuted
-        screen = lru_cache(maxsize=1024)(lambda chunk: Screen(chunk, self._origins[chunk.path], words))
+        if self._screens is None or self._screens[0] is not words:
+            # Later calls have no bearing on a result, so a chunk is screened once.
+            self._screens = (
+                words,
+                lru_cache(_MOST_SCREENED)(lambda chunk: Screen(chunk, self._origins[chunk.path], words)),
+            )
+        _, screen = self._screens
 
         def screened(chunk: Chunk, claim: str) -> Chunk | None:
             with self._lock:  # another check may be adding to the words
