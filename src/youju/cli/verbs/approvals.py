@@ -36,7 +36,7 @@ def _before_the_subcommand(context: typer.Context, as_json: AsJson = False, conf
 
 @approvals.command("list")
 def list_waiting(as_json: AsJson = False, config_dir: ConfigDir = None) -> None:
-    """List the held calls, the unknown outcomes and the changed tools."""
+    """List held calls, unknown outcomes and changed tools."""
     from youju.gateway.pins import Pins
 
     with open_gateway(config_dir) as (gateway, _):
@@ -63,7 +63,7 @@ def approve(receipt: _Id, as_json: AsJson = False, config_dir: ConfigDir = None)
 
 @approvals.command()
 def deny(receipt: _Id, as_json: AsJson = False, config_dir: ConfigDir = None) -> None:
-    """Refuse this call, or take back an approval that is not yet used."""
+    """Refuse this call, or take back an unused approval."""
     _decide(receipt, as_json, config_dir, approve=False)
 
 
