@@ -36,6 +36,7 @@ def read(book: str, number: int) -> str:
 if __name__ == "__main__":
     server = MCPServer("echo", log_level="WARNING")
     server.tool()(echo)
+    server.tool(name="write")(echo)
     server.tool()(read)
     server.tool(name="fetch")(read)
     server.run()

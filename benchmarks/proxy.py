@@ -30,9 +30,8 @@ CONFIG = {
             {"name": "echo", "effect": "read", "allowed_params": ["message"]},
             {"name": "read", "effect": "read", "allowed_params": ["book", "number"]},
             {"name": "fetch", "effect": "read", "allowed_params": ["book", "number"]},
-            {"name": "write", "effect": "write"},
+            {"name": "write", "effect": "write", "allowed_params": ["message"]},
         ],
-        "approve_writes_after_untrusted": True,
     },
     "results": [{"tools": ["fetch"], "untrusted": True}],
 }
@@ -58,7 +57,9 @@ class Route:
         started = time.perf_counter()
         result = await self.client.call_tool(tool, arguments)
         elapsed = 1000 * (time.perf_counter() - started)
-        if result.is_error or (tool == "echo" and [block.text for block in result.content] != [arguments["message"]]):
+        if result.is_error or (
+            "message" in arguments and [block.text for block in result.content] != [arguments["message"]]
+        ):
             raise SystemExit(f"{self.name} did not relay {tool}: {result.content}")
         if tool == "fetch" and "not fully scanned" in result.content[-1].text:
             raise SystemExit(f"{self.name} did not run the learned scanner: {result.content[-1].text}")
@@ -94,9 +95,9 @@ async def youju(name, mode):
             yield route
 
 
-def echoes(count):
+def echoes(count, tool="echo"):
     """Each has a new ID, which the live rules must compare and remember."""
-    return [("echo", {"message": f"Order ORD-{chance.getrandbits(40):010X} has shipped."}) for _ in range(count)]
+    return [(tool, {"message": f"Order ORD-{chance.getrandbits(40):010X} has shipped."}) for _ in range(count)]
 
 
 def pages(tool, book, numbers):
@@ -132,6 +133,7 @@ async def side_by_side(options):
         # The last page of each book loads what that kind of text needs.
         await take_turns(routes, [call for book in PAGES for call in pages("fetch", book, [-1])] + echoes(WARM_UP))
         await compare("echo", routes, echoes(options.calls))
+        await compare("echo, as a write", routes, echoes(max(options.calls // 5, 2), "write"))
         for book, texts in PAGES.items():
             for tool, checks in [("fetch", "learned scanner"), ("read", "fast checks")]:
                 await compare(f"4 KB of {book} text, {checks}", routes, pages(tool, book, range(len(texts) - 1)))

@@ -6,6 +6,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import cast
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect, text
 from sqlalchemy.exc import SQLAlchemyError
@@ -34,6 +35,7 @@ class Database:
         self._engine: Engine | None = None
         self._opening = threading.Lock()
         self._writing = threading.Lock()
+        self._writer: Connection | None = None
 
     def exists(self) -> bool:
         """A transaction would create it."""
@@ -52,15 +54,27 @@ class Database:
     @contextmanager
     def writing(self, *, durable: bool = False) -> Iterator[Connection]:
         """No other writer runs meanwhile. A commit outlives the process; a `durable` one also a power cut."""
-        with self._explained("written"), self._writing, self._open().connect() as connection:
-            if connection.info.get("durable") != durable:
-                connection.exec_driver_sql(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
-                connection.info["durable"] = durable
-            connection.exec_driver_sql("BEGIN IMMEDIATE")
-            yield connection
-            connection.commit()
+        with self._explained("written"), self._writing:
+            # Each call writes twice. A trip to the pool, and a BEGIN through SQLAlchemy, cost as much as its rows.
+            connection, self._writer = self._writer or self._open().connect(), None
+            try:
+                driver = cast(sqlite3.Connection, connection.connection.driver_connection)
+                if connection.info.get("durable") != durable:
+                    driver.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+                    connection.info["durable"] = durable
+                with connection.begin():
+                    driver.execute("BEGIN IMMEDIATE")
+                    yield connection
+            except BaseException:
+                connection.close()
+                raise
+            self._writer = connection
 
     def close(self) -> None:
+        with self._writing:
+            if self._writer:
+                self._writer.close()
+            self._writer = None
         if self._engine:
             self._engine.dispose()
 

@@ -22,6 +22,7 @@ from youju.gateway.core import Gateway
 from youju.gateway.guards.base import Reply, note
 from youju.gateway.reconciling import Reconciler, wants_confirmation
 from youju.mcp.proxy.asking import ANSWER_KEY, Asking, input_required, question_about
+from youju.mcp.proxy.brief import is_plain_read, is_short, run_checks
 from youju.mcp.proxy.continuations import Continuation, Continuations
 from youju.mcp.proxy.eras import is_modern
 from youju.mcp.proxy.errors import UpstreamLost
@@ -59,6 +60,8 @@ class Guarding:
         self._checkpoints = checkpoints
         self._asking = Asking(gateway)
         self._waiting = Continuations()
+        self._plain_reads: set[str] = set()
+        """Tools that have had a first call, which opens the ledger and loads what their rules need."""
 
     async def call_tool(
         self, ctx: Context, params: CallToolRequestParams, target: Target
@@ -165,7 +168,12 @@ class Guarding:
             source=target.source,
             objections=target.objections,
         )
-        admission = await run_sync(before)
+        is_brief = target.name in self._plain_reads and is_short(params.arguments)
+        admission = await run_checks(before, are_brief=is_brief)
+        if admission.allowed and is_plain_read(admission._call):
+            self._plain_reads.add(target.name)
+        else:
+            self._plain_reads.discard(target.name)
         if admission.allowed or not admission.unresolved:
             return admission
         reconciler = Reconciler(self._gateway, checkpoint.scope)
@@ -220,11 +228,11 @@ async def _screened(checkpoint: Checkpoint, admission: Admission, answer: Answer
         given = reply_of(answer)
         return given, checkpoint.after(admission, given)
 
-    return await _surely(screen)
+    return await _surely(screen, is_brief=is_plain_read(admission._call) and is_short(answer))
 
 
-async def _surely(record: Callable[[], T]) -> T:
+async def _surely(record: Callable[[], T], *, is_brief: bool = False) -> T:
     """What became of a call is recorded even if its client has gone."""
     with anyio.CancelScope(shield=True):
-        recorded = await run_sync(record)
+        recorded = await run_checks(record, are_brief=is_brief)
     return recorded  # noqa: RET504 (to mypy, a scope may swallow an exception)
