@@ -9,7 +9,7 @@ import sys
 import anyio
 import pytest
 from pydantic import ValidationError
-from relayed import PLAIN_SERVER, heard, plain, proxied, said
+from relayed import PLAIN_SERVER, gateway_for, heard, plain, proxied, said
 
 from youju.config.upstreams import UpstreamConfig
 
@@ -124,3 +124,17 @@ async def test_a_server_that_never_starts_holds_up_no_other(tmp_path):
     mute = {"command": sys.executable, "args": ["-Sc", "import sys; sys.stdin.read()"], "timeout": 1}
     async with proxied(tmp_path, {"mute": mute, "a": plain("a")}) as client:
         assert await said(client, "junk") == "a:junk"
+
+
+async def test_an_abandoned_question_stops_no_later_clock(tmp_path):
+    async with proxied(tmp_path, {"a": plain("a", timeout=0.5)}, mode="auto") as client:
+        asked = await client.session.call_tool("ask", {"method": "roots/list"}, allow_input_required=True)
+        assert asked.input_requests
+        assert "timed out" in await said(client, "wait")
+
+
+def test_a_proxy_does_not_start_behind_itself(youju, config_dir, monkeypatch):
+    config_dir.mkdir(exist_ok=True)
+    with gateway_for(config_dir, {"youju": {"command": "youju", "args": ["proxy"]}}):
+        monkeypatch.setenv("YOUJU_BEHIND_PROXY", str(config_dir.resolve()))
+    assert "this same proxy" in youju("proxy").err

@@ -131,3 +131,16 @@ async def test_clients_of_one_proxy_keep_their_own_capabilities_and_roots(tmp_pa
             seen = [json.loads(await said(client, "hello")) for client in (one, two, modern, old)]
     assert [list(each["capabilities"]) for each in seen] == [["roots"], ["roots"], [], []]
     assert seen[0]["pid"] != seen[1]["pid"]
+
+
+@pytest.mark.parametrize("mode", ["legacy", "auto"])
+async def test_a_remote_upstream_is_found_again_after_it_restarts(tmp_path, mode):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    async with proxied(tmp_path, {"g": {"url": f"http://127.0.0.1:{port}/mcp", "type": "http"}}, mode=mode) as client:
+        for life in (1, 2):
+            assert "the server g" in await said(client, "repeat", {"times": 0})
+            async with served(greeter(), port):
+                while (await client.call_tool("repeat", {"times": life})).is_error:
+                    await anyio.sleep(0.3)
+                assert await said(client, "repeat", {"times": 3}) == "xxx"

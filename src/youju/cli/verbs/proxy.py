@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 _LAUNCHERS = re.compile(
     r"(npx|npm|pnpm|bunx?|deno|node|tsx|uvx?|pipx|python[\d.]*|py|env|cmd|c|run|exec|dlx|tool)", re.I
 )
+_BEHIND = "YOUJU_BEHIND_PROXY"
 _GENERIC = ("server", "index", "main", "__main__", "app", "cli", "dist", "build", "src", "bin")
 
 
@@ -90,7 +91,12 @@ def _configured(gateway: "Gateway") -> dict[str, "UpstreamConfig"]:
             "There is no server to stand in front of. Run `youju proxy -- COMMAND`, or list servers under `upstreams` "
             f"in {Path(gateway.config_dir, 'config.yaml')}."
         )
-    return gateway.config.upstreams
+    if os.environ.get(_BEHIND) == (folder := str(gateway.config_dir.resolve())):
+        raise ConfigError("One of the `upstreams` is this same proxy, which would start itself without end. Remove it.")
+    return {
+        name: upstream.model_copy(update={"env": upstream.env | {_BEHIND: folder}})
+        for name, upstream in gateway.config.upstreams.items()
+    }
 
 
 def _name_of(command: list[str]) -> str:

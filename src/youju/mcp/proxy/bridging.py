@@ -50,9 +50,10 @@ class Bridge:
             except Exception as error:
                 held.outcome = error
             held.news.set()
-            if held.state in self._held:
-                await anyio.sleep_forever()  # the outcome is kept until the client comes back, or its time is up
+            await anyio.sleep_forever()  # the outcome is kept until the client takes it, or its time is up
         self._held.pop(held.state, None)
+        for question in held.questions.values():
+            question.answered.set()
 
     async def _next_round(self, held: "_Held") -> Json:
         try:
@@ -62,7 +63,7 @@ class Bridge:
         except anyio.get_cancelled_exc_class():
             held.life.cancel()
             raise
-        if held.outcome is not None:
+        if held.outcome is not None and not held.questions:  # a question may belong to a call beside this one
             held.life.cancel()
             if isinstance(held.outcome, Exception):
                 raise held.outcome
@@ -77,7 +78,7 @@ class Bridge:
 class _Question:
     request: Json
     answered: anyio.Event = field(default_factory=anyio.Event)
-    answer: Json = field(default_factory=dict)
+    answer: Json | None = None
 
 
 class _Held(Caller):
@@ -99,6 +100,8 @@ class _Held(Caller):
             await question.answered.wait()
         finally:
             self.questions.pop(key, None)
+        if question.answer is None:
+            raise MCPError(types.INTERNAL_ERROR, "The client did not answer.")
         return question.answer
 
     def resume(self, caller: Caller, answers: Json) -> None:

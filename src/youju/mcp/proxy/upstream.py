@@ -30,6 +30,7 @@ class _Flight:
     method: str
     caller: Caller | None
     deadline: anyio.CancelScope = field(default_factory=anyio.CancelScope)
+    open_questions: int = 0
 
 
 class Upstream:
@@ -49,7 +50,6 @@ class Upstream:
         self._flights: dict[int, _Flight] = {}
         self._tokens = itertools.count(1)
         self._traffic: anyio.Event | None = None
-        self._open_questions = 0
         self._is_awaited = False
         self._log_level: str | None = None
 
@@ -119,7 +119,7 @@ class Upstream:
 
     def _wind(self, flight: _Flight) -> None:
         """The clock stands still while the upstream waits for a person."""
-        flight.deadline.deadline = math.inf if self._open_questions else anyio.current_time() + self.config.timeout
+        flight.deadline.deadline = math.inf if flight.open_questions else anyio.current_time() + self.config.timeout
 
     def _stir(self) -> None:
         if self._traffic:
@@ -157,15 +157,16 @@ class Upstream:
         if method not in _QUESTIONS:
             raise MCPError(types.METHOD_NOT_FOUND, "Method not found", method)
         asked = await self._whom_to_ask(method)
-        self._count_questions(+1)
+        flights = list(self._flights.values())  # any of them may be the one that waits
+        self._count_questions(flights, +1)
         try:
             return await asked.ask(method, dict(params or {}))
         finally:
-            self._count_questions(-1)
+            self._count_questions(flights, -1)
 
-    def _count_questions(self, change: int) -> None:
-        self._open_questions += change
-        for flight in self._flights.values():
+    def _count_questions(self, flights: list[_Flight], change: int) -> None:
+        for flight in flights:
+            flight.open_questions += change
             self._wind(flight)
 
     async def _whom_to_ask(self, method: str) -> Caller | Client:
