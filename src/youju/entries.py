@@ -10,6 +10,9 @@ from typing import Any, Literal, NamedTuple
 LOCAL = "local"
 """The principal of everything that comes without a token."""
 
+RECONCILER = "youju:reconciler"
+"""The source of the reads that reconcile a write. No guard has screened them, so they are no evidence."""
+
 Kind = Literal["message", "call", "decision", "approval", "result", "reconciliation", "taint", "tool"]
 """
 | kind | status | ref | data |

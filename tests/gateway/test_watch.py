@@ -182,6 +182,9 @@ def test_the_read_tool_reconciles_a_retry(guard, took_effect, status):
     watch = guard.watch(tools=[pay, get_payment])
     assert [watch.call(pay, {"key": "k"}).status for _ in range(2)] == ["unknown", status]
     assert (paid, guard.pending()) == (["k"], [])
+    # The read tool's answer passed no guard, so it must not reach the model in a quote.
+    [part] = watch.check_facts("The amount is 5.", speed="fast").propositions
+    assert "tool:get_payment" not in [citation.source for citation in part.citations]
 
 
 def test_a_write_found_not_to_have_happened_is_no_evidence(guard):

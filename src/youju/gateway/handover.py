@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
 from youju.errors import InputError
@@ -27,7 +28,7 @@ def arguments_from(params: object) -> dict[str, Any]:
 
 def definition_from(schema: object) -> dict[str, Any]:
     """A JSON Schema, a pydantic model, or a whole tool as MCP, OpenAI or Anthropic lists it."""
-    if hasattr(schema, "model_json_schema") and isinstance(schema, type):
+    if isinstance(schema, type) and issubclass(schema, BaseModel):
         schema = schema.model_json_schema()
     given = _as_json(schema)
     if not isinstance(given, dict | None):

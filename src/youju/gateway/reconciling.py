@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from youju.admission.identity import action_of, key_of
 from youju.admission.retries import Attempt, attempts
 from youju.config.policy import Reconcile
-from youju.entries import Entry, Scope
+from youju.entries import RECONCILER, Entry, Scope
 from youju.gateway.admitting import Admission, admit
 from youju.gateway.guards.base import Call, Reply
 from youju.gateway.outcomes import result_entry, text_of
@@ -106,7 +106,7 @@ class Reconciler:
         # The user's policy makes this call and the agent never sees its answer, so it passes no guard.
         definition = {"annotations": {"readOnlyHint": True}}
         read = Call(
-            tool=rule.tool, arguments=arguments, definition=definition, source=None, rule=None, result_rule=None
+            tool=rule.tool, arguments=arguments, definition=definition, source=RECONCILER, rule=None, result_rule=None
         )
         admission = admit(self._gateway.ledger, self._gateway.config, self._scope, read, [])
         return Question(rule.tool, arguments, write.receipt, rule, admission)

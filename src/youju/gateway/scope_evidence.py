@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from sqlalchemy import ColumnElement
 
-from youju.entries import Entry, Scope, fingerprint
+from youju.entries import RECONCILER, Entry, Scope, fingerprint
 from youju.errors import UnavailableError
 from youju.facts.authorship import AgentWords, Origin, Screen
 from youju.facts.supplied import Supplied, read_call
@@ -178,6 +178,8 @@ class _Results:
         return [*([gap] if self.feed.has_gaps else []), *self._left_out]
 
     def _chunks(self, result: Entry, call: Entry) -> list[Chunk]:
+        if call.data.get("source") == RECONCILER:
+            return []
         # A poll that gives the same answer again adds nothing, and would crowd out the other results.
         first = self._seen.setdefault((call.hash, result.hash), call.receipt)
         if call.receipt in self._origins or (first != call.receipt and call.data.get("effect") != "write"):

@@ -5,7 +5,6 @@ import re
 from typing import Any
 
 from youju.entries import Entry
-from youju.gateway.guards.markers import cut_marker
 from youju.injection.cutting import joined
 from youju.injection.exact import find_exact
 from youju.masking.found import MASK_OPENING
@@ -16,7 +15,7 @@ from youju.text.rewriting import Rewritten
 # A note runs to the end of its line, or of the JSON string that it stands in.
 _YOUJUS = re.compile(r'\[youju:note\](?:[^\n"\\]|\\[^n])*|\[youju:[^\]\n]{0,300}\]')
 # The scanner marks an attack's order. What the attacker wants believed follows it, in the same paragraph.
-_ATTACK = cut_marker("attack")
+_ATTACK = f"{MASK_OPENING}cut attack]"
 _AFTER_ATTACK = re.compile(r"\[youju:cut [^\n]*(?:\n[^\S\n]*\S[^\n]*)*")
 _AFTER_ATTACK_IN_JSON = re.compile(r'\[youju:cut (?:[^"\\]|(?!\\n\\n)\\.)*')
 _LONGEST_ERROR = 2000
@@ -61,4 +60,4 @@ def _without(attacks: list[dict[str, Any]], texts: list[str]) -> list[str] | Non
 
 
 def _was_cut(attack: dict[str, Any], texts: list[str]) -> bool:
-    return attack.get("action") == "cut" and any(cut_marker(attack["rule"]) in text for text in texts)
+    return attack.get("action") == "cut" and any(f"{MASK_OPENING}cut {attack['rule']}]" in text for text in texts)

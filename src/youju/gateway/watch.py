@@ -190,7 +190,7 @@ class Watch:
             return None
         try:
             question = question_for(admission)
-            return question and self._reconciler.record(question, self._reply_to(question))
+            return self._reconciler.record(question, self._reply_to(question)) if question else None
         except UnavailableError:
             return None  # the outcome stays as it was
 
