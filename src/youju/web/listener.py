@@ -30,13 +30,16 @@ def loopback_address(host: str) -> str:
 def listen(host: str, port: int) -> socket.socket:
     address = loopback_address(host)
     try:
-        return socket.create_server((address, port), family=socket.AF_INET6 if ":" in address else socket.AF_INET)
+        listener = socket.create_server((address, port), family=socket.AF_INET6 if ":" in address else socket.AF_INET)
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
             raise InputError(f"Port {port} is in use. Stop what is using it, or choose another with --port.") from None
         raise InputError(
             f"Cannot serve on {host}, port {port}: {error.strerror}. Try another --host or --port."
         ) from None
+    # asyncio leaves Nagle's algorithm on for a socket made so, and a body would wait 40 ms behind its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def run(app: ASGIApp, listener: socket.socket) -> None:
