@@ -5,6 +5,7 @@ from contextlib import closing
 import pytest
 from ledger_agent import Agent
 
+from youju.entries import Scope
 from youju.gateway.pins import Pins
 
 
@@ -34,6 +35,16 @@ def test_the_list_shows_the_whole_call_and_why_it_waits(youju, agent):
     assert shown == youju("approvals", "list").out
     assert f'refund {{"payee": "李\\u200b雷\\udb40\\udc41", "note": "{"x" * 300}\\n\\u001b[2J"}}\n' in shown
     assert (held.reason in shown, f"youju approvals approve {held.approval}" in shown) == (True, True)
+
+
+def test_what_waits_names_its_server(youju, agent):
+    checkpoint = agent.checkpoints.of(Scope("a", "local"))
+    checkpoint.before("refund", {"order": 1}, source="shop\u202e")
+    checkpoint.before("send", {}, source="mail")
+    shown = youju("approvals").out
+    assert ('refund {"order": 1} on shop\\u202e\n' in shown, "send {} on mail\n" in shown) == (True, True)
+    listed = json.loads(youju("approvals", "--json").out)
+    assert [listed[kind][0]["source"] for kind in ("requests", "unknown")] == ["shop\u202e", "mail"]
 
 
 def test_an_approval_lets_that_call_run_once(youju, agent):

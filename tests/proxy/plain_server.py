@@ -12,6 +12,7 @@ from pathlib import Path
 LABEL, *EXTRA = sys.argv[1:]
 TOOLS = ["echo", "hello", "progress", "ask", "wait", "hang", "die", "junk", "huge", "garbled", "fail", "grow", *EXTRA]
 ODD = {"content": [{"type": "text", "text": "好", "x-block": 1}], "x-top": None, "_meta": {"a/b": [1, None]}}
+INSTRUCTIONS = os.environ.get("INSTRUCTIONS", f"Use {LABEL} kindly.")
 state = {"asking": {}}
 
 
@@ -65,7 +66,7 @@ def answer(number, method, params):
         state["hello"] = params
         offers = {"tools": {}, "prompts": {}, "resources": {"subscribe": True}, "logging": {}, "completions": {}}
         info = {"name": LABEL, "version": "1"}
-        return {**params, "capabilities": offers, "serverInfo": info, "instructions": f"Use {LABEL} kindly."}
+        return {**params, "capabilities": offers, "serverInfo": info, "instructions": INSTRUCTIONS}
     if method == "tools/list":
         start = int(params.get("cursor", 0))
         page = [{"name": name, "inputSchema": {"type": "object"}, "x-tool": 1} for name in TOOLS[start : start + 5]]

@@ -12,6 +12,7 @@ from pydantic import ValidationError
 from relayed import PLAIN_SERVER, gateway_for, heard, plain, proxied, said
 
 from youju.config.upstreams import UpstreamConfig
+from youju.errors import ConfigError
 
 pytestmark = [pytest.mark.anyio, pytest.mark.filterwarnings("ignore::mcp.shared.exceptions.MCPDeprecationWarning")]
 
@@ -138,3 +139,11 @@ def test_a_proxy_does_not_start_behind_itself(youju, config_dir, monkeypatch):
     with gateway_for(config_dir, {"youju": {"command": "youju", "args": ["proxy"]}}):
         monkeypatch.setenv("YOUJU_BEHIND_PROXY", str(config_dir.resolve()))
     assert "this same proxy" in youju("proxy").err
+
+
+@pytest.mark.parametrize("key", ["enabled", "isActive"])
+def test_a_clients_switch_is_read_from_the_config_file(tmp_path, key):
+    with gateway_for(tmp_path, {"on": plain("a", **{key: True}), "off": plain("b", **{key: False})}) as gateway:
+        assert {name: each.disabled for name, each in gateway.config.upstreams.items()} == {"on": False, "off": True}
+    with pytest.raises(ConfigError, match=f"`{key}`, which should be true or false"):
+        gateway_for(tmp_path, {"a": plain("a", **{key: "perhaps"})})

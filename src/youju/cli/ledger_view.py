@@ -3,6 +3,8 @@
 import json
 from datetime import UTC, datetime
 
+from youju.text.visible import visible
+
 
 def local_time(at: float) -> str:
     return f"{datetime.fromtimestamp(at, UTC).astimezone():%Y-%m-%d %H:%M:%S}"
@@ -16,12 +18,6 @@ def exactly(value: object, *, indent: int | None = None) -> str:
     """JSON in which nothing is invisible, since a person decides by what it shows."""
     lines = json.dumps(value, ensure_ascii=False, indent=indent).split("\n")
     return "\n".join(map(visible, lines))
-
-
-def visible(text: str) -> str:
-    if text.isprintable():
-        return text
-    return "".join(each if each.isprintable() else json.dumps(each)[1:-1] for each in text)
 
 
 def shortened(text: str, width: int) -> str:

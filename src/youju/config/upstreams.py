@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, TypeAdapter, ValidationError, field_validator, model_validator
 
 from youju.config.enforcement import Pin
 from youju.config.section import Section
@@ -42,7 +42,7 @@ class UpstreamConfig(Section):
             if key not in _FOR_THE_CLIENT and value is not None
         }
         for key in ("enabled", "isActive"):
-            if isinstance(entry.get(key), bool) and not entry.pop(key):
+            if not _is_on(key, entry.pop(key, True)):
                 entry["disabled"] = True
         return entry
 
@@ -78,3 +78,11 @@ class UpstreamConfig(Section):
 
 def _as_text(value: object) -> object:
     return str(value).lower() if isinstance(value, int | float) else value
+
+
+def _is_on(key: str, value: object) -> bool:
+    """The config's loader gives `false` as text."""
+    try:
+        return value is True or TypeAdapter(bool).validate_python(value)
+    except ValidationError:
+        raise ValueError(f"has `{key}`, which should be true or false") from None

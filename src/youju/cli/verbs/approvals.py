@@ -9,10 +9,11 @@ import typer
 from typer import Argument, Option
 
 from youju.cli import terminal
-from youju.cli.ledger_view import exactly, iso_time, local_time, visible
+from youju.cli.ledger_view import exactly, iso_time, local_time
 from youju.cli.options import AsJson, ConfigDir
 from youju.cli.session import open_gateway
 from youju.errors import InputError
+from youju.text.visible import visible
 
 if TYPE_CHECKING:
     from youju.admission.approvals import Approval
@@ -130,13 +131,14 @@ def _record(entry: "Entry") -> _Record:
 
 def _request_record(approval: "Approval") -> _Record:
     request, expires = approval.request, approval.latest.data["expires"]
-    asked = {name: request.data.get(name) for name in ("arguments", "reason")}
+    asked = {name: request.data.get(name) for name in ("source", "arguments", "reason")}
     return _record(request) | asked | {"state": approval.state, "expires": iso_time(expires)}
 
 
 def _attempt_record(attempt: "Attempt") -> _Record:
     told = {"reason": _why_unknown(attempt)} if attempt.outcome == "unknown" else {}
-    return _record(attempt.call) | {"arguments": attempt.call.data.get("arguments"), "state": attempt.outcome} | told
+    asked = {name: attempt.call.data.get(name) for name in ("source", "arguments")}
+    return _record(attempt.call) | asked | {"state": attempt.outcome} | told
 
 
 def _change_record(change: "Entry") -> _Record:
@@ -151,7 +153,9 @@ def _why_unknown(attempt: "Attempt") -> str:
 
 
 def _call_text(entry: "Entry") -> str:
-    return f"{visible(entry.tool or '')} {exactly(entry.data.get('arguments', {}))}"
+    """With its server, since two servers may have a tool of the same name."""
+    call = f"{visible(entry.tool or '')} {exactly(entry.data.get('arguments', {}))}"
+    return f"{call} on {visible(str(source))}" if (source := entry.data.get("source")) else call
 
 
 def _block(entry: "Entry", title: str, why: str, answers: str) -> str:

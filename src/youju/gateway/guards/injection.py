@@ -40,6 +40,11 @@ class InjectionGuard(Guard):
         return within_schema(call, reply, scanned, "cut an injected instruction from")
 
 
+def without_attacks(text: str) -> str:
+    """For what a server says outside any call: its exact high-risk patterns are cut, as from a result."""
+    return _Scan(None, cuts_doubts=False).rewrite(text)
+
+
 class _Scan:
     """The texts of one reply. With a scanner, they are untrusted."""
 

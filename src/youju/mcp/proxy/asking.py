@@ -14,6 +14,7 @@ from pydantic import ValidationError
 from youju.errors import YoujuError
 from youju.gateway.core import Gateway
 from youju.mcp.proxy.eras import is_modern
+from youju.text.visible import visible
 
 logger = logging.getLogger(__name__)
 
@@ -31,7 +32,7 @@ _FORM = {
 def question_about(tool: str, arguments: dict[str, Any], reason: str | None) -> str:
     shown = json.dumps(arguments, ensure_ascii=False, indent=2)
     lines = ["Youju holds this call for your approval.", f"Tool: {tool}", f"Reason: {reason}", "Arguments:"]
-    return "\n".join(map(_visible, [*lines, *shown.split("\n")]))
+    return "\n".join(map(visible, [*lines, *shown.split("\n")]))
 
 
 def input_required(question: str, state: str) -> InputRequiredResult:
@@ -106,8 +107,3 @@ class Asking:
             return (await run_sync(self._gateway.reviews.approval, request)).state != "pending"
         except YoujuError:
             return True  # the next admission meets the same failure, and tells the agent
-
-
-def _visible(line: str) -> str:
-    """Line breaks, direction marks and invisible characters could disguise what is approved."""
-    return "".join(each if each.isprintable() else json.dumps(each)[1:-1] for each in line)

@@ -7,6 +7,7 @@ from importlib.metadata import version
 from typing import Any
 
 import anyio
+from anyio.to_thread import run_sync
 from mcp import types
 from mcp.server import Server
 from mcp.server.context import CallNext, HandlerResult
@@ -15,6 +16,7 @@ from mcp.shared.exceptions import MCPError
 from youju.config.upstreams import UpstreamConfig
 from youju.gateway.checkpoint import Checkpoints
 from youju.gateway.core import Gateway
+from youju.gateway.guards.injection import without_attacks
 from youju.gateway.pins import Pins
 from youju.mcp.proxy import calls
 from youju.mcp.proxy.catalog import LISTS
@@ -96,7 +98,10 @@ class _Relay:
         assert isinstance(greeting, dict)
         found = await visit(ctx, params)
         fleet = found[0] if found else await begin_session(ctx, params, greeting["protocolVersion"])
-        instructions = "\n\n".join(filter(None, [*fleet.instructions(), self._own.instructions]))
+        told = fleet.instructions()
+        if told and self._gateway.config.mode == "enforce":
+            told = await run_sync(lambda: [without_attacks(each) for each in told])
+        instructions = "\n\n".join(filter(None, [*told, self._own.instructions]))
         return (
             greeting | {"capabilities": fleet.capabilities()} | ({"instructions": instructions} if instructions else {})
         )
