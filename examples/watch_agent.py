@@ -43,6 +43,8 @@ def run_agent(youju, model, question, ask_a_person):
             print(f"answer: {report.facts.assessment}")
             if report.ok:
                 return turn["answer"]
+            if report.facts.assessment == "unchecked":  # a model or a source is missing, which no rewording mends
+                return f"I could not check my answer. {report.feedback}"
             messages.append(report.feedback)
             continue
         seen = watch.call(turn["tool"], turn["arguments"])

@@ -271,3 +271,12 @@ def test_the_example_agent(examples, judge_is_downloaded, capsys):
         "The total of order A-1001 is $54.",
         "left for a person: refund, unknown_outcome",
     ]
+
+
+def test_the_example_agent_says_so_when_no_judge_can_be_loaded(examples, capsys):
+    example = runpy.run_path(str(examples / "watch_agent.py"))
+    example["main"].__globals__["POLICY"] += "models: {judge: ./missing, english_judge: null}\n"
+    example["main"]()
+    shown = capsys.readouterr().out
+    assert "answer: unchecked\nI could not check my answer. " in shown
+    assert shown.endswith("left for a person: refund, unknown_outcome\n")
