@@ -64,18 +64,11 @@ class Stretch:
 
     def _storm(self, call: ToolCall) -> Rut | None:
         recent = self._attempts[1 - FIRST_WARNED :]
-        if [each.call.name for each in recent] != [call.name] * (FIRST_WARNED - 1):
+        if [each.call.name for each in recent] != [call.name] * (FIRST_WARNED - 1) or not is_setback(recent[-1]):
             return None
-        supposed = _supposed(call, recent[-1])
-        if not ((self._requests or self._recurs(supposed)) and is_setback(recent[-1])):
-            return None
-        earlier = self._setbacks(supposed)
+        earlier = self._setbacks(_supposed(call, recent[-1]))
         times = min(len(earlier), FIRST_WARNED) + 1
         return Rut("retry_storm", times, recent[-1]) if times >= FIRST_WARNED and not _polls(recent[-1]) else None
-
-    def _recurs(self, attempt: Attempt) -> bool:
-        """What `_setbacks` needs of a second attempt, which is quicker to see than whether a result is a failure."""
-        return any(other.gist == attempt.gist or other.request == attempt.request for other in self._attempts[:-1])
 
     def _setbacks(self, attempt: Attempt) -> list[Attempt]:
         earlier = setbacks_before(attempt, self._history)[-FIRST_WARNED:]
