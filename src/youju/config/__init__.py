@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import Field, field_validator, model_validator
 
 from youju.config.enforcement import ApprovalsConfig, LiveRulesConfig, Pin, ResultRule, StoreConfig
+from youju.config.entities import EntitiesConfig
 from youju.config.policy import PolicyConfig
 from youju.config.section import Section
 from youju.config.upstreams import UpstreamConfig
@@ -105,6 +106,7 @@ class Config(Section):
     approvals: ApprovalsConfig = ApprovalsConfig()
     upstreams: dict[str, UpstreamConfig] = Field(default_factory=dict)
     pin: Pin = "warn"
+    entities: EntitiesConfig = EntitiesConfig()
     store: StoreConfig = StoreConfig()
     server: ServerConfig = ServerConfig()
     llm: LlmConfig | None = None

@@ -1,0 +1,1 @@
+"""Which entity a name stands for. It is never guessed."""
