@@ -96,6 +96,8 @@ class LlmConfig(Section):
 class Config(Section):
     version: Literal[1] = 1
     mode: Literal["enforce", "observe"] = "enforce"
+    language: Literal["auto", "en", "zh"] = "auto"
+    """Of the words that Youju adds to a result."""
     knowledge_sources: tuple[SourceConfig, ...] = ()
     models: ModelsConfig = ModelsConfig()
     cache: CacheConfig = CacheConfig()
