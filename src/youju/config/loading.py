@@ -8,6 +8,7 @@ from youju.config import Config, ModelsConfig, SourceConfig
 from youju.config.document import Document, Location
 from youju.config.enforcement import StoreConfig
 from youju.config.enforcement_loading import enforcement_mistakes
+from youju.config.entities_loading import settled_entities
 from youju.config.files import StrPath, absolute, configured, configured_at, read_document, validated
 from youju.config.policy_loading import FindMistakes, refuse_blanks, settled_policy
 from youju.config.upstreams import UpstreamConfig
@@ -36,12 +37,14 @@ def load_config(config_dir: Path, find_mistakes: FindMistakes = lambda _: ()) ->
     refuse_blanks(document, ("results",))
     for location, message in enforcement_mistakes(config):
         raise document.error(location, message)
+    policy = settled_policy(config.tool_audit, document, ("tool_audit",), find_mistakes)
     settled = {
         "knowledge_sources": _sources(config, document),
         "store": _store(config.store, document),
         "upstreams": {name: _upstream(name, each, document) for name, each in config.upstreams.items()},
         "models": _models(config.models, document),
-        "tool_audit": settled_policy(config.tool_audit, document, ("tool_audit",), find_mistakes),
+        "tool_audit": policy,
+        "entities": settled_entities(config.entities, policy, document),
     }
     return config.model_copy(update=settled)
 
