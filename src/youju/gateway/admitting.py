@@ -40,6 +40,11 @@ class Admission(BaseModel):
         return self.allowed
 
     @property
+    def arguments(self) -> dict[str, Any]:
+        """What to call the tool with: the agent's arguments, and what the configuration adds to them."""
+        return self._call.arguments
+
+    @property
     def message(self) -> str:
         """What to tell the agent in place of a result."""
         if self.decision == "escalate":

@@ -3,7 +3,7 @@
 import json
 import logging
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -77,6 +77,7 @@ class Checkpoint:
         own_name = listed_as if source and isinstance(listed_as, str) and tool == prefixed(source, listed_as) else tool
         is_covered = partial(covers, own_name=own_name, upstream=source)
         rules = config.tool_audit.whitelist if is_tool else None
+        anchors = config.entities.anchor if is_tool else ()
         call = Call(
             tool=tool,
             arguments=dict(arguments or {}),
@@ -84,16 +85,31 @@ class Checkpoint:
             source=source,
             rule=next((rule for rule in rules or () if is_covered(rule.name)), None),
             result_rule=next((rule for rule in config.results if any(map(is_covered, rule.tools))), None),
+            anchor_rule=next((rule for rule in anchors if any(map(is_covered, rule.tools))), None),
             is_tool=is_tool,
         )
         with self._lock:
-            raised = [*objections, *(each for guard in self._guards for each in _objections(guard, call))]
+            call, failures = self._prepared(call)
+            raised = [*objections, *failures, *(each for guard in self._guards for each in _objections(guard, call))]
             try:
                 admission = admit(self.gateway.ledger, self.gateway.config, self.scope, call, raised)
             except Exception as error:
                 objection = Objection("not_recorded", _failure("The call could not be recorded", error), _TELL_THE_USER)
                 return admission_of(call, Verdict("block", objection), self.enforced)
             return self._announced(admission) if admission.allowed else admission
+
+    def _prepared(self, asked: Call) -> tuple[Call, list[Objection]]:
+        call, failures = asked, []
+        for guard in self._guards:
+            try:
+                call = guard.prepare(call)
+            except Exception as error:
+                failures.append(_guard_failed(guard, error))
+        if call.arguments is asked.arguments:
+            return call, failures
+        if self.enforced and call.arguments != asked.arguments:
+            return replace(call, asked=asked.arguments), failures
+        return replace(call, arguments=asked.arguments), failures
 
     def _announced(self, admission: Admission) -> Admission:
         for guard in self._guards:
@@ -118,7 +134,7 @@ class Checkpoint:
             guarded = replace(guarded, notes=(*guarded.notes, *map(note, admission.warnings)))
         with self._lock:
             for guard in self._guards:
-                guarded = guarded if guarded.withheld else _screened(guard, call, guarded)
+                guarded = guarded if guarded.withheld else _screened(guard, guard.after, call, guarded)
         kept = Reply() if guarded.withheld else guarded if self.enforced else given
         try:
             if entry := admission._entry:
@@ -129,7 +145,12 @@ class Checkpoint:
         except Exception as error:
             cause = _failure("The call ran, but its result could not be recorded", error)
             guarded = Reply(withheld=f"{cause}. {_TELL_THE_USER}")
-        return guarded if self.enforced else given
+        if not self.enforced:
+            return given
+        with self._lock:
+            for guard in self._guards:
+                guarded = guarded if guarded.withheld else _screened(guard, guard.present, call, guarded)
+        return guarded
 
     def lost(self, admission: Admission, cause: str, *, was_sent: bool = True) -> str:
         """Records that no answer came, and gives the words for the agent. In doubt, it `was_sent`."""
@@ -208,9 +229,9 @@ def _is_finite(structured: object) -> bool:
     return True
 
 
-def _screened(guard: Guard, call: Call, reply: Reply) -> Reply:
+def _screened(guard: Guard, hook: Callable[[Call, Reply], Reply], call: Call, reply: Reply) -> Reply:
     try:
-        return guard.after(call, reply)
+        return hook(call, reply)
     except Exception as error:
         cause = _failure(f"The call ran, but {type(guard).__name__} could not check its result", error)
         return replace(reply, withheld=f"{cause}. {_TELL_THE_USER}")

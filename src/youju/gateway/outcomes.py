@@ -35,6 +35,8 @@ def result_entry(entry: Entry, call: Call, given: Reply, kept: Reply, guarded: R
     data |= mask_json(
         {name: value for name, value in (remarks | {"findings": list(guarded.findings)}).items() if value}
     )
+    if call.entity:
+        data["entity"] = mask_json(call.entity.model_dump(exclude_defaults=True))
     return entry.follow("result", status_of(call, given), data, fingerprint(given.texts, given.structured))
 
 

@@ -140,8 +140,13 @@ class Watch:
         admission = self.before_call(name, arguments, schema=schema)
         if not admission.allowed:
             return _refused(admission)
+        # What Youju left alone reaches the function as the caller's own object, not as its JSON.
+        own = params if isinstance(params, Mapping) else arguments
+        if admission._call.asked is not None:
+            sent = admission.arguments.items()
+            own = {key: own[key] if key in own and arguments.get(key) == value else value for key, value in sent}
         try:
-            result = function(**(params if isinstance(params, Mapping) else arguments))
+            result = function(**own)
         except Exception as error:
             result = error
         except BaseException as interruption:

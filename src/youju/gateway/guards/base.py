@@ -6,11 +6,13 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from youju.config.enforcement import ResultRule
+from youju.config.entities import AnchorRule
 from youju.config.policy import ToolRule
 from youju.entries import Scope, new_receipt
 from youju.policy.objection import Objection
 
 if TYPE_CHECKING:
+    from youju.entities.report import Entity
     from youju.gateway.core import Gateway
 
 
@@ -27,6 +29,16 @@ class Call:
     result_rule: ResultRule | None
     is_tool: bool = True
     receipt: str = field(default_factory=new_receipt)
+    anchor_rule: AnchorRule | None = None
+    entity: "Entity | None" = None
+    """Whom the call is about, once a guard has locked it."""
+    asked: dict[str, Any] | None = None
+    """The agent's own arguments, if a guard has changed them."""
+
+    @property
+    def is_shaped(self) -> bool:
+        """Whether the user has asked for this tool's results to be rewritten."""
+        return self.anchor_rule is not None or self.result_rule is not None
 
     @property
     def is_write(self) -> bool:
@@ -66,6 +78,10 @@ class Guard:
     def told(self, text: str) -> None:
         """The user's words, which only some doors see."""
 
+    def prepare(self, call: Call) -> Call:
+        """Runs first. It may add what it found, or give new arguments, which are then judged, recorded and sent."""
+        return call
+
     def before(self, call: Call) -> Iterable[Objection]:
         """Remembers nothing: a call that waits for a person is asked about again."""
         return ()
@@ -74,6 +90,10 @@ class Guard:
         """The call was admitted."""
 
     def after(self, call: Call, reply: Reply) -> Reply:
+        return reply
+
+    def present(self, call: Call, reply: Reply) -> Reply:
+        """Runs once the reply is recorded, so what it writes is never evidence. It sees no withheld reply."""
         return reply
 
 

@@ -27,6 +27,8 @@ async def call_tool(guarding: Guarding, fleet: Fleet, caller: Caller, given: Jso
 
     async def send(admitted: types.CallToolRequestParams) -> Any:
         sent = {key: value for key, value in given.items() if key not in _NOT_PASSED_ON} | {"name": tool["name"]}
+        if admitted.arguments is not params.arguments:
+            sent["arguments"] = admitted.arguments
         if admitted.request_state is not None:
             sent["requestState"] = admitted.request_state
         if admitted.input_responses is not None:

@@ -84,7 +84,9 @@ class Guarding:
                 if isinstance(admitted, InputRequiredResult):
                     return admitted
                 admission = admitted
-            result = await _exchange(checkpoint, admission, partial(target.send, params), is_begun=is_begun)
+            is_changed = admission._call.asked is not None
+            sent = params.model_copy(update={"arguments": admission.arguments}) if is_changed else params
+            result = await _exchange(checkpoint, admission, partial(target.send, sent), is_begun=is_begun)
         except _NoResultError as unanswered:
             return refusal(str(unanswered))
         if isinstance(result, InputRequiredResult):
@@ -149,7 +151,7 @@ class Guarding:
         admission = await self._admit(checkpoint, params, target)
         if admission.allowed or admission.decision != "escalate" or not (request := admission.approval):
             return admission
-        question = question_about(target.name, params.arguments or {}, admission.reason)
+        question = question_about(target.name, admission.arguments, admission.reason)
         if not self._asking.can_elicit(ctx, question):
             is_settled = await self._asking.hold(request)
         elif is_modern(ctx.protocol_version):
