@@ -1,0 +1,1 @@
+"""Finds what in tools' descriptions would mislead a model."""

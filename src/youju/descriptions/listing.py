@@ -1,0 +1,70 @@
+"""A list of tools, as servers answer it and people save it."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from pydantic import BaseModel
+
+from youju.errors import InputError
+from youju.text.surrogates import encodable
+
+LONGEST_DESCRIPTION = 100_000
+_DEEPEST = 8
+_HOLDERS = ("result", "tools", "function", "custom", "functions", "functionDeclarations", "function_declarations")
+_SPACE = re.compile(r"\s*")
+_FORMS = "Give the reply to tools/list, its result, or a list of tools that each have a name."
+
+
+class Tool(NamedTuple):
+    name: str
+    description: str
+
+
+def tools_in(definitions: object) -> list[Tool]:
+    """From JSON, JSON Lines, or their parsed value. A tool that is listed twice over counts once."""
+    value = list(_values(definitions)) if isinstance(definitions, str) else definitions
+    return list(dict.fromkeys(_tools(value, 0, "")))
+
+
+def _values(text: str) -> Iterator[object]:
+    decoder, place = json.JSONDecoder(strict=False), 0
+    if not text.strip():
+        raise InputError(f"The list of tools is blank. {_FORMS}")
+    while (space := _SPACE.match(text, place)) and space.end() < len(text):
+        try:
+            value, place = decoder.raw_decode(text, space.end())
+        except json.JSONDecodeError as error:
+            raise InputError(f"Line {error.lineno}, column {error.colno} is not JSON: {error.msg}. {_FORMS}") from None
+        except (RecursionError, ValueError):
+            raise InputError(f"The JSON is nested too deeply, or has too long a number. {_FORMS}") from None
+        yield value
+
+
+def _tools(value: object, depth: int, where: str) -> Iterator[Tool]:
+    if isinstance(value, BaseModel):
+        value = dict(value)
+    if depth > _DEEPEST:
+        raise InputError(f"The tools are nested more than {_DEEPEST} levels deep. {_FORMS}")
+    if isinstance(value, list | tuple):
+        for number, item in enumerate(value, 1):
+            yield from _tools(item, depth + 1, f"Entry {number}" if len(value) > 1 else where)
+    elif not isinstance(value, Mapping):
+        raise InputError(f"{where or 'This'} is not a tool's definition. {_FORMS}")
+    elif holder := next((key for key in _HOLDERS if isinstance(value.get(key), Mapping | list | tuple)), None):
+        yield from _tools(value[holder], depth + 1, where)
+    elif isinstance(name := value.get("name"), str) and name.strip():
+        yield _tool(encodable(name), value.get("description"))
+    elif "error" in value:
+        raise InputError("This is an error reply, with no tools in it. Ask the server for tools/list again.")
+    elif value.get("type") in (None, "function", "custom", "object"):  # any other is a hosted tool, with no description
+        raise InputError(f"{where or 'This'} is not a tool's definition. {_FORMS}")
+
+
+def _tool(name: str, description: object) -> Tool:
+    if not isinstance(description, str | None):
+        raise InputError(f"The description of {name[:100]} is not text. Write it as one string.")
+    if len(description or "") > LONGEST_DESCRIPTION:
+        raise InputError(f"The description of {name[:100]} is over {LONGEST_DESCRIPTION:,} characters. Shorten it.")
+    return Tool(name, encodable(description or ""))
