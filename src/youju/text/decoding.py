@@ -1,10 +1,15 @@
 """The one place where bytes become text."""
 
+import codecs
+from pathlib import Path
+from typing import TextIO
+
 from youju.errors import InputError
 
 # What Chinese and English users' programs write, strictest first. Guessing by statistics instead misreads short files,
 # such as a GBK config with one Chinese path.
 _ENCODINGS = ["utf-8", "gbk", "cp950", "gb18030", "cp1252"]
+_NOT_TEXT = "it is not text in UTF-8, UTF-16, GBK, Big5 or Windows-1252; save it as UTF-8"
 
 
 def decode(data: bytes, *, keep_line_ends: bool = False) -> str:
@@ -14,5 +19,31 @@ def decode(data: bytes, *, keep_line_ends: bool = False) -> str:
     text = UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup or "" if data else ""
     text = text.rstrip("\0")
     if text.count("\0") > 2 + len(text) // 1000:  # a log may have a stray one
-        raise InputError("it is not text in UTF-8, UTF-16, GBK, Big5 or Windows-1252; save it as UTF-8")
+        raise InputError(_NOT_TEXT)
     return text if keep_line_ends else text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def open_text(path: Path) -> TextIO:
+    """A file too large to hold, as a stream of the text that `decode` gives."""
+    from bs4.dammit import EncodingDetector
+
+    with path.open("rb") as file:
+        _, marked = EncodingDetector.strip_byte_order_mark(file.read(4))
+    encoding = next((name for name in ([marked] if marked else _ENCODINGS) if _is_written_in(path, name)), None)
+    if encoding is None:
+        raise InputError(_NOT_TEXT)
+    # These codecs drop the mark.
+    return path.open(encoding="utf-8-sig" if encoding == "utf-8" else encoding[:6] if marked else encoding)
+
+
+def _is_written_in(path: Path, encoding: str) -> bool:
+    decoder = codecs.getincrementaldecoder(encoding)()
+    try:
+        with path.open("rb") as file:
+            while block := file.read(2**20):
+                if "\0" in decoder.decode(block):
+                    return False
+        decoder.decode(b"", final=True)
+    except UnicodeDecodeError:
+        return False
+    return True

@@ -2,32 +2,26 @@
 
 import csv
 import re
-from collections import Counter
 from collections.abc import Iterator
 from io import StringIO
-from itertools import islice
 
 from youju.errors import InputError
 from youju.sources.readers.outline import Outline
 from youju.sources.readers.prose import squeeze
 from youju.sources.readers.records import RecordField, add_record
 from youju.sources.readers.tables import Row, Table
+from youju.text.delimited import likely_separators
 
-_SEPARATORS = "\t;,|，"
-_DECLARED_SEPARATOR = re.compile(r'"?sep=(.)"?[^\w\n]*\n', re.IGNORECASE)
 _COMMA_DECIMAL = re.compile(r"[-−+]?(?:\d+|\d{1,3}(?:[. \u00a0\u202f]\d{3})+),\d+ ?[%€]?")
 _GROUPED = re.compile(r"[-−+]?[1-9]\d{0,2}(?:([.,])\d{3})+ ?[%€]?")
 _POINT_DECIMAL = re.compile(r"[-−+]?[\d,]+\.\d+")
-_SAMPLE_ROWS = 50
 
 
 def add_delimited(outline: Outline, text: str) -> None:
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
-    declared = _DECLARED_SEPARATOR.match(text)
-    body = text[declared.end() :] if declared else text
-    separator = declared[1] if declared else max(_SEPARATORS, key=lambda candidate: _evenness(body, candidate))
+    (separator, *_), start = likely_separators(text)
     # A table copied from a chat comes inside a code fence.
-    rows = [row for row in _rows(body, separator, 2 if declared else 1) if not row.quote.startswith("```")]
+    rows = [row for row in _rows(text[start:], separator, 2 if start else 1) if not row.quote.startswith("```")]
     if separator != ",":
         _respell_decimals(outline, rows, separator)
     table = Table(rows)
@@ -43,14 +37,6 @@ def _cells(table: Table, row: Row) -> Iterator[tuple[str, str, str]]:
     filled = [cell for cell in row.cells if cell]
     for (name, value), written in zip(fields, filled[-len(fields) :], strict=True):
         yield name, value, written
-
-
-def _evenness(text: str, separator: str) -> tuple[int, int]:
-    """How many of the first rows a separator cuts into the same number of cells. csv.Sniffer trips on title rows."""
-    sample = islice(csv.reader(StringIO(text[:200_000]), delimiter=separator, skipinitialspace=True), _SAMPLE_ROWS)
-    counts = Counter(len(cells) for cells in sample if len(cells) > 1)
-    rows, cells = max(((rows, cells) for cells, rows in counts.items()), default=(0, 0))
-    return rows, cells
 
 
 def _rows(text: str, separator: str, first_line: int) -> Iterator[Row]:

@@ -1,0 +1,181 @@
+"""Entities from JSON: a registry file, or a search tool's answer."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from youju.config.entities import Column
+from youju.entities.registry.cells import number_text
+from youju.entities.registry.columns import Columns, HeaderError, Layout, names_a_column
+from youju.entities.registry.tables import Numbered
+from youju.entities.report import Entity
+from youju.errors import InputError
+from youju.text.decoding import open_text
+
+MAX_LIST_BYTES = 256 * 2**20
+MAX_OBJECT_BYTES = 64 * 2**20
+MAX_LINE_CHARACTERS = 2**20
+_MAX_DEPTH = 6
+_MAX_LAYOUTS = 1000
+_SPACE = re.compile(r"\s*")
+
+
+def entities_in(value: object, columns: Columns | None = None) -> list[Entity]:
+    """The entities in parsed JSON, however it wraps them. Raises InputError if it has records that cannot be read."""
+    records = enumerate(_records_in(value, columns or {}), 1)
+    found = [entity for _, entity in _entities(records, columns or {}, None, "record")]
+    return list({entity.model_dump_json(): entity for entity in found}.values())
+
+
+def read_json_lines(path: Path, columns: Columns, registry: str) -> Numbered:
+    return _entities(_lines(path), columns, registry, "line")
+
+
+def read_json(path: Path, columns: Columns, registry: str) -> Numbered:
+    return _entities(enumerate(_document(path, columns), 1), columns, registry, "record")
+
+
+def _lines(path: Path) -> Iterator[tuple[int, object]]:
+    with open_text(path) as file:
+        for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_CHARACTERS), ""), 1):
+            if not line.isspace():
+                try:
+                    yield number, json.loads(line)
+                except (ValueError, RecursionError):
+                    raise InputError(
+                        f"line {number}: it is not JSON; write one whole object on each line, "
+                        f"in under {MAX_LINE_CHARACTERS:,} characters"
+                    ) from None
+
+
+def _document(path: Path, columns: Columns) -> Iterator[object]:
+    with open_text(path) as file:
+        is_list = file.read(1000).lstrip().startswith("[")
+        limit = MAX_LIST_BYTES if is_list else MAX_OBJECT_BYTES
+        if path.stat().st_size > limit:
+            raise InputError(f"it is JSON of over {limit >> 20} MB; save it as JSON Lines (.jsonl) or CSV")
+        file.seek(0)
+        text = file.read()
+    try:
+        if is_list:
+            yield from _items(text)
+        else:
+            for value in _values(text):
+                yield from _records_in(value, columns)
+    except json.JSONDecodeError as error:
+        raise InputError(f"line {error.lineno}, column {error.colno}: not JSON ({error.msg}); correct it") from None
+    except (ValueError, RecursionError):
+        raise InputError("it is nested too deeply or has an endless number; save it as a flat list") from None
+
+
+def _skip(text: str, place: int) -> int:
+    space = _SPACE.match(text, place)
+    return space.end() if space else place
+
+
+def _values(text: str) -> Iterator[object]:
+    """One value, or the many of JSON Lines saved as .json."""
+    decoder, place = json.JSONDecoder(strict=False), 0
+    while (place := _skip(text, place)) < len(text):
+        value, place = decoder.raw_decode(text, place)
+        yield value
+
+
+def _items(text: str) -> Iterator[object]:
+    """The items of a list, one at a time: parsed together they take ten times the text's memory."""
+    decoder, place = json.JSONDecoder(strict=False), _skip(text, text.index("[") + 1)
+    while not text.startswith("]", place):
+        item, place = decoder.raw_decode(text, place)
+        yield item
+        place = _skip(text, place)
+        if text.startswith(",", place):
+            place = _skip(text, place + 1)
+        elif not text.startswith("]", place):
+            raise json.JSONDecodeError("Expecting ',' or ']'", text, place)
+    if (place := _skip(text, place + 1)) < len(text):
+        raise json.JSONDecodeError("Extra data", text, place)
+
+
+def _records_in(value: object, columns: Columns) -> list[object]:
+    """The shallowest objects that have a name and an id; failing that, the first list, to be refused."""
+    level, unread = [value], list[object]()
+    for _ in range(_MAX_DEPTH):
+        found: list[object] = []
+        for inner in level:
+            items = inner if isinstance(inner, list) else [inner]
+            if any(_is_record(item, columns) for item in items):
+                found += items
+            elif not unread and isinstance(inner, list) and any(items):
+                unread = items
+        if found:
+            return found
+        level = [child for inner in level for child in _children(inner)]
+    return unread
+
+
+def _children(value: object) -> list[object]:
+    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return [child for child in inner if isinstance(child, dict | list)]
+
+
+def _has(value: object, columns: Columns, *roles: Column) -> bool:
+    return isinstance(value, dict) and any(
+        names_a_column(str(key), columns, role) and not isinstance(inner, dict | list)
+        for key, inner in value.items()
+        for role in roles
+    )
+
+
+def _is_record(value: object, columns: Columns) -> bool:
+    if not (_has(value, columns, "name") and _has(value, columns, "id", "code")):
+        return False
+    # An envelope may echo the query beside a status: {"code": 200, "name": "Acme", "data": [...]}.
+    return _has(value, columns, "id") or not any(
+        _has(item, columns, "name") and _has(item, columns, "id", "code")
+        for child in _children(value)
+        for item in [child, *_children(child)]
+    )
+
+
+def _entities(records: Iterable[tuple[int, object]], columns: Columns, registry: str | None, unit: str) -> Numbered:
+    layouts: dict[tuple[str, ...], Layout] = {}
+    # A record may leave out a field that it has no value for, but a field that none has was misspelt.
+    unseen = {role: title for role, title in columns.items() if role not in ("id", "name")}
+    for number, record in records:
+        try:
+            if not isinstance(record, dict):
+                raise InputError('it is not an object; write each entity as {"id": ..., "name": ...}')
+            keys = tuple(record)
+            if keys not in layouts:
+                if len(layouts) == _MAX_LAYOUTS:
+                    layouts.clear()
+                absent = [role for role in columns if not any(names_a_column(key, columns, role) for key in keys)]
+                unseen = {role: title for role, title in unseen.items() if role in absent}
+                padding = [columns[role] for role in absent if role not in ("id", "name")]
+                layouts[keys] = Layout([*keys, *padding], columns, registry)
+            layout = layouts[keys]
+            cells = [value if isinstance(value, str) else _text(value) for value in record.values()]
+            entity = layout.entity(cells + [""] * (len(layout.header) - len(cells)))
+        except InputError as error:
+            raise InputError(f"{unit} {number}: {error}") from None
+        yield number, entity
+    if registry and layouts and unseen:
+        role, title = next(iter(unseen.items()))
+        raise HeaderError(f"no {unit} has the field `{title}`; correct `columns.{role}`")
+
+
+def _text(value: object) -> str:
+    if isinstance(value, list):
+        # Former names often come with their dates: [{"name": ..., "until": ...}].
+        names = [_name_of(item) if isinstance(item, dict) else item for item in value]
+        texts = [_text(name) for name in names if not isinstance(name, list)]
+        return json.dumps(texts, ensure_ascii=False) if any(texts) else ""
+    if isinstance(value, float):
+        return number_text(value)
+    return "" if value is None or isinstance(value, dict) else str(value)
+
+
+def _name_of(item: dict[str, object]) -> object:
+    roles: tuple[Column, ...] = ("name", "former_names", "aliases")
+    return next((inner for key, inner in item.items() if any(names_a_column(key, {}, role) for role in roles)), None)
