@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from youju.entities.report import Resolution
     from youju.errors import ConfigError, InputError, UnavailableError, YoujuError
     from youju.facts.report import FactReport
     from youju.gateway.admitting import Admission
@@ -29,6 +30,7 @@ __all__ = [
     "InputError",
     "Observation",
     "Pending",
+    "Resolution",
     "ScanReport",
     "SourceList",
     "TraceReport",
@@ -48,6 +50,7 @@ _HOMES = {
     "InputError": "youju.errors",
     "Observation": "youju.gateway.watch",
     "Pending": "youju.gateway.pending",
+    "Resolution": "youju.entities.report",
     "ScanReport": "youju.injection.report",
     "SourceList": "youju.gateway.knowledge",
     "TraceReport": "youju.traces.report",

@@ -23,13 +23,14 @@ from youju.cli.verbs.index import index
 from youju.cli.verbs.init import init
 from youju.cli.verbs.log import log
 from youju.cli.verbs.proxy import proxy
+from youju.cli.verbs.resolve import resolve
 from youju.cli.verbs.scan import scan
 from youju.cli.verbs.serve import serve
 from youju.errors import InputError, YoujuError
 
 logger = logging.getLogger(__name__)
 
-_VERBS = (check, detect, scan, audit, init, index, serve, proxy, log, bench, doctor)
+_VERBS = (check, detect, scan, audit, resolve, init, index, serve, proxy, log, bench, doctor)
 _LOG_LEVELS = ("debug", "info", "warning", "error", "critical")
 
 app = typer.Typer(

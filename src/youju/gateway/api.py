@@ -7,6 +7,7 @@ from uuid import UUID, uuid4
 
 from youju.config import DEFAULT_THRESHOLD, Speed
 from youju.config.files import StrPath
+from youju.entities.report import Resolution
 from youju.entries import Scope
 from youju.errors import InputError
 from youju.facts.report import FactReport
@@ -108,6 +109,19 @@ class Youju:
             InputError: The name is not text, or the arguments are not a mapping.
         """
         return self._gateway.policy.audit(tool_name, params, schema)
+
+    def resolve_entity(self, name: str, *, registry: str | None = None) -> Resolution:
+        """Locks the one entity that a name or identifier stands for, or gives candidates. It never guesses.
+
+        Args:
+            name: A name, an alias, a former name, an id or a Unified Social Credit Code.
+            registry: The name of a configured registry file. Absent: all of them.
+
+        Raises:
+            InputError: The name is empty, or a registry cannot be read.
+            ConfigError: No registry file is configured.
+        """
+        return self._gateway.entities.resolve(name, registry)
 
     def list_sources(self) -> SourceList:
         """Brings each source up to date, and says what it holds."""

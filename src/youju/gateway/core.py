@@ -20,6 +20,7 @@ from youju.store.cache import ResultCache
 
 if TYPE_CHECKING:
     from youju.gateway.encoder import ScannerEncoder
+    from youju.gateway.entities import Entities
     from youju.gateway.facts import Facts
     from youju.gateway.knowledge import Knowledge
     from youju.gateway.reviews import Reviews
@@ -61,6 +62,7 @@ class Gateway:
         self._knowledge: Knowledge | None = None
         self._encoder: ScannerEncoder | None = None
         self._ledger: Ledger | None = None
+        self._entities: Entities | None = None
 
     # Each part is imported when first used, so that a verb pays only for what it needs.
 
@@ -118,6 +120,19 @@ class Gateway:
                 self._ledger = self._ledger or Ledger(self.config.store.url)
         return self._ledger
 
+    @property
+    def entities(self) -> "Entities":
+        if self._entities is None:
+            from youju.gateway.entities import Entities
+
+            with self._wiring:
+                self._entities = self._entities or Entities(self.config, self.state_dir)
+        return self._entities
+
+    @property
+    def has_registry_file(self) -> bool:
+        return any(registry.path for registry in self.config.entities.registries)
+
     @cached_property
     def scope_evidence(self) -> "ScopeEvidence":
         from youju.gateway.scope_evidence import ScopeEvidence
@@ -147,6 +162,8 @@ class Gateway:
         in_background(self.knowledge.describe)
         in_background(self.judges.prepare)
         in_background(self._warm_scanner)
+        if self.has_registry_file:
+            in_background(self.entities.prepare)
 
     def _warm_scanner(self) -> None:
         # A user who never scans is spared the download.
@@ -158,5 +175,7 @@ class Gateway:
             self._ledger.close()
         if self._knowledge:
             self._knowledge.close()
+        if self._entities:
+            self._entities.close()
         if self._cache:
             self._cache.close()
