@@ -80,7 +80,7 @@ class Layout:
         ranks = _ranks(role)
         found: dict[int, tuple[int, bool]] = {}
         for place, cell in enumerate(self.header):
-            bare = _key(_REMARK.sub("", unicodedata.normalize("NFKC", cell)))
+            bare = _key(_unremarked(cell))
             key = bare.rstrip("0123456789") if role in _LISTS else bare
             if place not in taken and key in ranks:
                 # "Name" comes before "Name (English)".
@@ -99,12 +99,16 @@ class Layout:
 
 def names_a_column(cell: str, columns: Columns, role: Column) -> bool:
     """Whether a header is the one given for this role, or else a usual one."""
-    return _key(cell) == _key(columns[role]) if role in columns else _key(cell) in _ranks(role)
+    return _key(cell) == _key(columns[role]) if role in columns else _key(_unremarked(cell)) in _ranks(role)
 
 
 def _names(cells: Sequence[str], places: list[int], current: str) -> list[str]:
     names = [name for place in places if cells[place] for name in names_in(cells[place]) if name != current]
     return list(dict.fromkeys(names)) if len(names) > 1 else names
+
+
+def _unremarked(title: str) -> str:
+    return _REMARK.sub("", unicodedata.normalize("NFKC", title))
 
 
 def _key(title: str) -> str:

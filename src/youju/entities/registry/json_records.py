@@ -12,6 +12,7 @@ from youju.entities.registry.tables import Numbered
 from youju.entities.report import Entity
 from youju.errors import InputError
 from youju.text.decoding import open_text
+from youju.text.lexicon import word_list
 
 MAX_LIST_BYTES = 256 * 2**20
 MAX_OBJECT_BYTES = 64 * 2**20
@@ -102,16 +103,23 @@ def _records_in(value: object, columns: Columns) -> list[object]:
     level, unread = [value], list[object]()
     for _ in range(_MAX_DEPTH):
         found: list[object] = []
-        for inner in level:
+        # An envelope may echo the query beside a status: {"code": 200, "name": "Acme", "data": []} is no entity.
+        for inner in (inner for inner in level if not _wrapped(inner)):
             items = inner if isinstance(inner, list) else [inner]
-            if any(_is_record(item, columns) for item in items):
+            if any(_has(item, columns, "name") and _has(item, columns, "id", "code") for item in items):
                 found += items
             elif not unread and isinstance(inner, list) and any(items):
                 unread = items
         if found:
             return found
-        level = [child for inner in level for child in _children(inner)]
+        level = [child for inner in level for child in _wrapped(inner) or _children(inner)]
     return unread
+
+
+def _wrapped(value: object) -> list[object]:
+    wrappers = word_list("registries", "wrappers")
+    fields = value.items() if isinstance(value, dict) else ()
+    return [inner for key, inner in fields if key.lower() in wrappers and isinstance(inner, dict | list | None)]
 
 
 def _children(value: object) -> list[object]:
@@ -124,17 +132,6 @@ def _has(value: object, columns: Columns, *roles: Column) -> bool:
         names_a_column(str(key), columns, role) and not isinstance(inner, dict | list)
         for key, inner in value.items()
         for role in roles
-    )
-
-
-def _is_record(value: object, columns: Columns) -> bool:
-    if not (_has(value, columns, "name") and _has(value, columns, "id", "code")):
-        return False
-    # An envelope may echo the query beside a status: {"code": 200, "name": "Acme", "data": [...]}.
-    return _has(value, columns, "id") or not any(
-        _has(item, columns, "name") and _has(item, columns, "id", "code")
-        for child in _children(value)
-        for item in [child, *_children(child)]
     )
 
 

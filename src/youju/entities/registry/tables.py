@@ -16,6 +16,7 @@ Rows = Iterator[tuple[int, list[str]]]
 Numbered = Iterator[tuple[int, Entity]]
 
 _ROWS_ABOVE_HEADER = 30
+_COUNT = re.compile(r"共? ?\d[\d,.]* ?\w*|\W+")
 _PROSE = re.compile(r"\S+ \S+ \S|[，。：]")
 
 
@@ -43,8 +44,8 @@ def entities_under(layout: Layout, rows: Rows) -> Numbered:
                 continue
         elif name == layout.header[layout.name] and identifier == layout.header[layout.id]:
             continue
-        # A company may be called Total, but no id is.
-        if totals.fullmatch(identifier) or (layout.name and totals.fullmatch(cells[0]) and _is_count(name)):
+        # A company may be called Total, and SUM is a ticker: a row of totals also has a count for a name.
+        if _COUNT.fullmatch(name) and (totals.fullmatch(identifier) or totals.fullmatch(cells[0].strip())):
             continue
         try:
             if len(cells) > width and "".join(cells[width:]).strip():
@@ -64,10 +65,6 @@ def _is_aside(cells: list[str], name: str) -> bool:
     if not filled or _pattern("totals").fullmatch(filled[0]) or _pattern("notes").match(filled[0]):
         return True
     return not name and len(filled) == 1 and (filled[0].startswith("```") or _PROSE.search(filled[0]) is not None)
-
-
-def _is_count(name: str) -> bool:
-    return name.rstrip("家条户个 ").isdigit()
 
 
 @cache
