@@ -21,6 +21,7 @@ from youju.cli.verbs.detect import detect
 from youju.cli.verbs.doctor import doctor
 from youju.cli.verbs.index import index
 from youju.cli.verbs.init import init
+from youju.cli.verbs.lint_tools import WithServerCommand, lint_tools
 from youju.cli.verbs.log import log
 from youju.cli.verbs.proxy import proxy
 from youju.cli.verbs.resolve import resolve
@@ -43,6 +44,7 @@ app = typer.Typer(
 )
 for _verb in _VERBS:
     app.command()(_verb)
+app.command(cls=WithServerCommand)(lint_tools)
 app.add_typer(approvals)
 
 

@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import Field, field_validator, model_validator
 
+from youju.config.descriptions import DescriptionsConfig
 from youju.config.enforcement import ApprovalsConfig, LiveRulesConfig, Pin, ResultRule, StoreConfig
 from youju.config.entities import EntitiesConfig
 from youju.config.policy import PolicyConfig
@@ -109,6 +110,7 @@ class Config(Section):
     upstreams: dict[str, UpstreamConfig] = Field(default_factory=dict)
     pin: Pin = "warn"
     entities: EntitiesConfig = EntitiesConfig()
+    descriptions: DescriptionsConfig = DescriptionsConfig()
     store: StoreConfig = StoreConfig()
     server: ServerConfig = ServerConfig()
     llm: LlmConfig | None = None

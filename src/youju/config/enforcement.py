@@ -7,7 +7,7 @@ from pydantic import Field, field_validator
 from youju.config.policy import Entry, name_matches
 from youju.config.section import Section
 
-LiveRule = Literal["near_miss", "loop", "retry_storm"]
+LiveRule = Literal["near_miss", "loop", "retry_storm", "shotgun"]
 Pin = Literal["warn", "strict"]
 
 

@@ -11,7 +11,7 @@ from youju.descriptions.wording import sayings, says
 _HELP: dict[Rule, str] = {
     "promises_all": "A model takes a page for the whole. Say what is returned, and give the count in the result.",
     "business_decision": "Say what the records are. What follows from them is the caller's decision.",
-    "unrouted_twins": "Say which is the default and which words call for the other, or list them in descriptions.pairs.",
+    "unrouted_twins": "Say which is the default and when to call the other, or declare them in descriptions.pairs.",
     "near_duplicate": "Say what sets each apart, or remove one.",
     "no_when_to_call": 'Say which requests it serves: "Use when the user asks ...".',
 }

@@ -91,7 +91,7 @@ class Gateway:
     def detector(self) -> "Detector":
         from youju.traces.detector import Detector
 
-        return Detector(self.judges, self.llm)
+        return Detector(self.judges, self.llm, self.config.descriptions.twins)
 
     @cached_property
     def scanner(self) -> "Scanner":

@@ -29,8 +29,12 @@ def listed_name(name: str, tools: Collection[str]) -> str | None:
     """The tool's name in the list. A client may add a namespace to a name, or leave one off."""
     if name in tools:
         return name
-    bare = _NAMESPACE.split(name)[-1]
-    return next((listed for listed in tools if listed == bare or _NAMESPACE.split(listed)[-1] == name), None)
+    bare = bare_name(name)
+    return next((listed for listed in tools if listed == bare or bare_name(listed) == name), None)
+
+
+def bare_name(name: str) -> str:
+    return _NAMESPACE.split(name)[-1]
 
 
 def validator_for(schema: Mapping[str, Any]) -> "Validator":

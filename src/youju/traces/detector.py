@@ -1,5 +1,6 @@
 """Finds the faults of a saved run, with the tiers that a speed allows."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -17,14 +18,15 @@ if TYPE_CHECKING:
 
 
 class Detector:
-    def __init__(self, judges: "Judges", llm: Llm | None) -> None:
+    def __init__(self, judges: "Judges", llm: Llm | None, twins: Sequence[tuple[str, str]] = ()) -> None:
         self._judges = judges
         self._llm = llm
+        self._twins = twins
 
     def detect(self, trace: Trace, speed: Speed, tools: Tools | None = None) -> TraceReport:
         """`tools` replaces the trace's own list."""
         trace = trace if tools is None else replace(trace, tools=tools)
-        checks, problems, usage = list(replay(trace)), [], Usage()
+        checks, problems, usage = list(replay(trace, twins=self._twins)), [], Usage()
         not_assessed = [name for name, code in CODES.items() if code.rule is None]
         if trace.tools is None:
             not_assessed.insert(0, "SCHEMA_VIOLATION")

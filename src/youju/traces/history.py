@@ -1,5 +1,6 @@
 """What a rule may know: the events before the one that it is checking."""
 
+from collections.abc import Sequence
 from typing import Protocol, TypeVar, cast
 
 from youju.events import Event, Tools
@@ -15,8 +16,10 @@ M = TypeVar("M", bound=Memory)
 
 
 class History:
-    def __init__(self, tools: Tools | None = None) -> None:
+    def __init__(self, tools: Tools | None = None, twins: Sequence[tuple[str, str]] = ()) -> None:
         self.tools = tools
+        self.twins = twins
+        """The pairs of a current and a history tool that the config declares."""
         self.events: list[Event] = []
         self._memories: dict[type[Memory], tuple[Memory, int]] = {}
 

@@ -1,6 +1,6 @@
 """Runs the rules over a saved run, one event at a time, as they would run live."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from youju.events import Event, Trace
@@ -18,9 +18,11 @@ class Check(NamedTuple):
     source: Tier = "rule"
 
 
-def replay(trace: Trace, codes: Collection[str] = tuple(CODES)) -> Iterator[Check]:
+def replay(
+    trace: Trace, codes: Collection[str] = tuple(CODES), twins: Sequence[tuple[str, str]] = ()
+) -> Iterator[Check]:
     rules = [(name, rule) for name in codes if (rule := CODES[name].rule)]
-    history = History(trace.tools)
+    history = History(trace.tools, twins)
     for event in trace.events:
         for name, rule in rules:
             yield from (Check(name, event, ruling) for ruling in rule(event, history))

@@ -11,6 +11,7 @@ from mcp import types
 from mcp.shared.exceptions import MCPError
 from mcp.types.methods import validate_server_result
 
+from youju.gateway.descriptions import Listed
 from youju.gateway.pins import Pins
 from youju.mcp.proxy.eras import Json, for_client
 from youju.mcp.proxy.errors import UpstreamLost, reason
@@ -63,9 +64,9 @@ class Catalog:
         for kind, (_, offered_by, _) in LISTS.items():
             self._shelves[upstream.name, kind].is_stale |= offered_by == capability
 
-    async def listed(self, kind: str, *, withhold: bool) -> list[Json]:
+    async def listed(self, kind: str, *, withhold: bool) -> list[Listed]:
         await self._refresh_all(kind)
-        merged: dict[str, Json] = {}
+        merged: dict[str, Listed] = {}
         for upstream, shelf in self._of_kind(kind):
             if self._sole and isinstance(shelf.error, MCPError):
                 raise shelf.error
@@ -73,7 +74,9 @@ class Catalog:
                 if withhold and name in shelf.objections and shelf.objections[name].decision == "block":
                     continue
                 shown = self._names.shown(upstream.name, kind, name) if LISTS[kind][2] == "name" else name
-                merged.setdefault(shown, item if shown == name else {**item, "name": shown})
+                merged.setdefault(
+                    shown, Listed(upstream.name, name, item if shown == name else {**item, "name": shown})
+                )
         return list(merged.values())
 
     async def find(self, kind: str, shown: str, near: Upstream | None = None) -> tuple[Upstream, Json]:
@@ -164,7 +167,7 @@ class Catalog:
         try:
             for _ in range(3):  # a change announced during the listing may not be in it
                 shelf.is_stale, shelf.error = False, None
-                items = await _all_pages(upstream, kind)
+                items = await all_pages(upstream, kind)
                 if not shelf.is_stale:
                     break
             if not self._sole:
@@ -203,7 +206,7 @@ def _is_valid(upstream: Upstream, kind: str, name: str, item: Json) -> bool:
     return True
 
 
-async def _all_pages(upstream: Upstream, kind: str) -> dict[str, Json]:
+async def all_pages(upstream: Upstream, kind: str) -> dict[str, Json]:
     method, capability, key = LISTS[kind]
     items: dict[str, Json] = {}
     if not (await upstream.ready()).offers(capability):

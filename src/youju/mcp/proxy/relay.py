@@ -16,6 +16,7 @@ from mcp.shared.exceptions import MCPError
 from youju.config.upstreams import UpstreamConfig
 from youju.gateway.checkpoint import Checkpoints
 from youju.gateway.core import Gateway
+from youju.gateway.descriptions import redescribed
 from youju.gateway.guards.injection import without_attacks
 from youju.gateway.pins import Pins
 from youju.mcp.proxy import calls
@@ -109,7 +110,10 @@ class _Relay:
     async def _list(self, kind: str, fleet: Fleet, _: Caller, params: Json) -> Json:
         if params.get("cursor"):
             raise MCPError(types.INVALID_PARAMS, "Invalid cursor: the whole list comes in one page.")
-        items = await fleet.catalog.listed(kind, withhold=self._gateway.config.mode == "enforce")
+        config = self._gateway.config
+        listed = await fleet.catalog.listed(kind, withhold=config.mode == "enforce")
+        is_rewritten = kind == "tools" and config.mode == "enforce"
+        items = redescribed(listed, config) if is_rewritten else [each.definition for each in listed]
         return {kind: [*items, *self._own.definitions.values()] if kind == "tools" else items}
 
     async def _call_tool(self, fleet: Fleet, caller: Caller, params: Json) -> Json:

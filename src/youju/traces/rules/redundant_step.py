@@ -3,7 +3,8 @@
 It catches a lookup that returns nothing but what an earlier one returned, when it asks the same tool the same thing or
 asks any tool about the same subject; the order of fields, request numbers and timings do not count. It also catches a
 successful call that creates or sends something and is made again with the same arguments, which may leave a duplicate.
-The answer is not harmed, so this is advice.
+And it catches a shotgun call: both a current tool and its history twin about one subject, when the user's words do not
+ask about the past. The answer is not harmed, so this is advice.
 
 It stays quiet on a second read after a write or after the user has spoken, on polling, on errors and empty results, on
 a write sent again after it failed, on different questions that happen to have the same answer, and on what is already
@@ -31,6 +32,7 @@ Clean:
 from collections.abc import Iterator
 
 from youju.events import Event
+from youju.traces.course import shotgun
 from youju.traces.course.attempts import Attempt, attempt_of, is_from_user
 from youju.traces.course.repeats import Repeats
 from youju.traces.history import History
@@ -41,6 +43,7 @@ _LONGEST_RECEIPT = 60
 
 
 def check(event: Event, history: History) -> Iterator[Ruling]:
+    yield from shotgun.check(event, history)
     attempt = attempt_of(event)
     if not attempt or attempt.is_fruitless:
         return
