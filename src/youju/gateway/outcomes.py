@@ -1,6 +1,7 @@
 """What a reply says became of its call, as an entry of the ledger."""
 
 import json
+from dataclasses import replace
 from typing import Any
 
 from youju.entries import Entry, fingerprint
@@ -28,6 +29,7 @@ def status_of(call: Call, reply: Reply) -> str:
 def result_entry(entry: Entry, call: Call, given: Reply, kept: Reply, guarded: Reply) -> Entry:
     """`given` is what the tool answered, `kept` what is to be stored, and `guarded` what the guards made of it."""
     text = text_of(kept)
+    given = replace(given, is_error=True) if kept.is_error else given  # a guard found an error inside a success
     data: dict[str, Any] = {"text": mask(text)}
     if kept.structured is not None and not _repeats(text, kept.structured):
         data["structured"] = mask_json(kept.structured)

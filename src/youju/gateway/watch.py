@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, cast
 
@@ -94,6 +95,7 @@ class Watch:
             return self.call_lost(admission, result)
         given = reply_from(result, is_error)
         reply = self._checkpoint.after(admission, given)
+        given = replace(given, is_error=True) if reply.is_error else given
         answer = self._consult(self._reconciler.after_success, admission)
         notes = [*reply.notes, *([note(answer.message)] if answer and answer.finding != "committed" else [])]
         text = reply.withheld or text_of(reply)

@@ -15,7 +15,7 @@ _DATA = re.compile(r'\s*[\[{"]')
 
 @text_cache
 def classify(text: str, *, is_error: bool = False) -> Outcome:
-    """Whether a tool's result, in Chinese or English, as text or JSON, is found, empty, partial or failed.
+    """Whether a tool's result, in Chinese or English, as text or JSON, is found, empty, partial and so on.
 
     `is_error` is the transport's own mark, which is believed. JSON of over a million characters is read as text.
     """

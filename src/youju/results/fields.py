@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from youju.results.outcome import Reason
-from youju.results.wording import read_wording
+from youju.results.wording import read_remark, read_wording
 from youju.text.json_values import parsed
 from youju.text.lexicon import word_list
 
@@ -59,7 +59,10 @@ def read_value(value: object, depth: int = 0) -> Sign:
     if not isinstance(value, dict) or len(value) > _MOST_FIELDS:
         return _CONTENT
     fields = _Fields(value)
-    return _batch(fields) or _failure(fields) or _no_effect(fields) or _more(fields) or _payload(fields, depth)
+    if sign := _batch(fields) or _failure(fields) or _no_effect(fields) or _more(fields) or _inapplicable(fields):
+        return sign
+    sign = _payload(fields, depth)
+    return (_counted_elsewhere(fields) or sign) if sign.reason in ("nothing", "blank") else sign
 
 
 def _read_list(items: list[object], depth: int) -> Sign:
@@ -146,11 +149,28 @@ def _more(fields: _Fields) -> Sign | None:
     return None
 
 
+def _inapplicable(fields: _Fields) -> Sign | None:
+    keys = [key for key, value in fields.of("applicable") if value is False]
+    statuses = word_list("results", "inapplicable_statuses")
+    keys += [key for key, value in fields.of("status") if isinstance(value, str) and bare(value) in statuses]
+    has_data = any(value for key, value in fields.data().items() if key not in keys)
+    return Sign("inapplicable", keys[0]) if keys and not has_data else None
+
+
+def _counted_elsewhere(fields: _Fields) -> Sign | None:
+    """An empty list beside a total above zero is an empty page."""
+    paging = [_Fields(value) for _, value in fields.of("paging") if isinstance(value, dict)]
+    keys = [key for place in (fields, *paging) for key, value in place.of("total") if _count(value) > 0]
+    return Sign("more", keys[0]) if keys else None
+
+
 def _payload(fields: _Fields, depth: int) -> Sign:
     data = fields.data()
+    remarks = [(key, value) for key, value in fields.of("message") if isinstance(value, str)]
     if not any(data.values()):
-        for key, value in fields.of("message"):
-            if isinstance(value, str) and (reason := read_wording(value).reason) not in ("content", "blank"):
+        read = read_remark if data else lambda text: read_wording(text).reason
+        for key, remark in remarks:
+            if (reason := read(remark)) not in ("content", "blank"):
                 return Sign(reason, key)
     if all(value is None or value == [] for value in data.values()):
         for key, value in (*data.items(), *fields.of("total")):
@@ -160,6 +180,8 @@ def _payload(fields: _Fields, depth: int) -> Sign:
     if len(wrapped) == len(data) == 1:
         key, value = wrapped[0]
         inner = read_value(value, depth + 1)
+        if inner.reason == "nothing" and (why := [key for key, text in remarks if read_remark(text) == "error"]):
+            return Sign("error", why[0])
         return Sign(inner.reason, inner.key or key)
     return _CONTENT
 

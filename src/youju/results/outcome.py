@@ -2,8 +2,10 @@
 
 from typing import Literal, NamedTuple
 
-Status = Literal["found", "empty", "partial", "failed"]
-Reason = Literal["content", "blank", "nothing", "more", "some_failed", "error", "tests", "no_effect", "held", "draft"]
+Status = Literal["found", "empty", "partial", "failed", "not_applicable"]
+Reason = Literal[
+    "content", "blank", "nothing", "more", "some_failed", "error", "tests", "no_effect", "held", "draft", "inapplicable"
+]
 
 _STATUSES: dict[Reason, Status] = {
     "content": "found",
@@ -16,6 +18,7 @@ _STATUSES: dict[Reason, Status] = {
     "tests": "failed",
     "no_effect": "failed",  # "0 rows updated"
     "held": "failed",  # a place on a waiting list, a request that awaits approval
+    "inapplicable": "not_applicable",  # the source keeps no such records on such a subject
 }
 
 

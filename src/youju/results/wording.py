@@ -23,7 +23,7 @@ _CLOSING_TRACEBACK = re.compile(
     r"^ +(?:File \"|at ).*\n+(?: .*\n+){0,3}([\w.]*(?:Error|Exception)\b.*)\s*\Z", re.MULTILINE
 )
 _OPENING_TRACEBACK = re.compile(r"Traceback \(most recent call last\):\r?(?:\n[ \t].*){0,200}\n?(.*)")
-_PRECEDENCE: tuple[Reason, ...] = ("tests", "some_failed", "no_effect", "error", "more", "nothing")
+_PRECEDENCE: tuple[Reason, ...] = ("tests", "some_failed", "no_effect", "error", "more", "inapplicable", "nothing")
 
 
 def read_wording(text: str) -> Outcome:
@@ -47,7 +47,17 @@ def read_wording(text: str) -> Outcome:
     if is_message:
         recovered = _listed("recovered").search(head)
         signs += [sign for sign in _signs("message", head, start) if not (recovered and sign.reason == "error")]
-    return min(signs, key=lambda sign: _PRECEDENCE.index(sign.reason), default=FOUND)
+    outcome = min(signs, key=lambda sign: _PRECEDENCE.index(sign.reason), default=FOUND)
+    if outcome.reason == "nothing" and (trouble := _listed("cut_short").search(head)):
+        return Outcome("error", start + trouble.start(), start + trouble.end())
+    return FOUND if outcome.reason in ("nothing", "inapplicable") and _listed("findings").search(head) else outcome
+
+
+def read_remark(text: str) -> Reason:
+    """A message that stands beside no data, where any trouble that it mentions is why there is none."""
+    reason = read_wording(text).reason
+    is_cut_short = reason == "content" and _listed("cut_short").search(without_harmless(text[:_CLOSING_CHARACTERS]))
+    return "error" if is_cut_short else reason
 
 
 def _closing_signs(text: str) -> list[Outcome]:

@@ -59,6 +59,8 @@ class Reply:
     """Each piece of text. The door puts them back by position, so their number stays."""
     structured: Any = None
     is_error: bool = False
+    has_media: bool = False
+    """Whether it also holds an image, a sound or other bytes, and so is not blank."""
     notes: tuple[str, ...] = ()
     """Youju's own words, shown after the tool's."""
     withheld: str | None = None

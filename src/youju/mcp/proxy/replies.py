@@ -53,7 +53,10 @@ def reply_of(answer: Answer | MCPError) -> Reply:
 
     _rewritten(answer, collect)
     if isinstance(answer, CallToolResult):
-        return Reply(texts=tuple(texts), structured=answer.structured_content, is_error=answer.is_error)
+        has_media = any(not isinstance(block, TextContent) for block in answer.content)
+        return Reply(
+            texts=tuple(texts), structured=answer.structured_content, is_error=answer.is_error, has_media=has_media
+        )
     return Reply(texts=tuple(texts))
 
 
