@@ -13,6 +13,8 @@ from youju.text.surrogates import encodable
 LONGEST_DESCRIPTION = 100_000
 _DEEPEST = 8
 _HOLDERS = ("result", "tools", "function", "custom", "functions", "functionDeclarations", "function_declarations")
+# A model API's own tools have a type, and no name or description.
+_HOSTED = re.compile(r"\w*(?:search|interpreter|computer|shell|image_generation|apply_patch|mcp)")
 _SPACE = re.compile(r"\s*")
 _FORMS = "Give the reply to tools/list, its result, or a list of tools that each have a name."
 
@@ -58,7 +60,7 @@ def _tools(value: object, depth: int, where: str) -> Iterator[Tool]:
         yield _tool(encodable(name), value.get("description"))
     elif "error" in value:
         raise InputError("This is an error reply, with no tools in it. Ask the server for tools/list again.")
-    elif value.get("type") in (None, "function", "custom", "object"):  # any other is a hosted tool, with no description
+    elif not _HOSTED.match(str(value.get("type"))):
         raise InputError(f"{where or 'This'} is not a tool's definition. {_FORMS}")
 
 
