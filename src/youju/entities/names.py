@@ -49,8 +49,8 @@ _characters = _Characters()
 def normalised(name: str) -> str:
     """The name without differences of width, case, script, brackets, punctuation and spacing.
 
-    What may tell two entities apart stays: every word (a legal form, a region in brackets), symbols (C++), marks between
-    digits (1.5), accents, and the breaks between the words of a name with no Chinese (Sun Power, SunPower).
+    What may tell two entities apart stays: every word (a legal form, a region in brackets), symbols (C++), marks
+    between digits (1.5), accents, and the breaks between words in a name with no Chinese (Sun Power, SunPower).
     """
     text = unicodedata.normalize("NFC", name.translate(_characters))
     chinese = has_han(text)

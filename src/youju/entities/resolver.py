@@ -16,6 +16,7 @@ MOST_HOLDERS = 200
 _MOST_SHARING = 20
 _MOST_SIMILAR = 5
 _NEAR_IDENTIFIER = 0.9
+_IDENTIFIERS = ("id", "code")
 
 
 class Registry(Protocol):
@@ -97,8 +98,12 @@ def _exact(query: str, registry: Registry) -> list[_Match]:
     if code and normalised(code) != key:
         holders += [entity for entity in registry.holding(normalised(code)) if entity not in holders]
 
+    is_a_name = any(
+        on not in _IDENTIFIERS and normalised(text) == key for entity in holders for on, text in spellings(entity)
+    )
+
     def is_meant(on: MatchedOn, text: str) -> bool:
-        if on not in ("id", "code"):
+        if on not in _IDENTIFIERS or is_a_name:
             return normalised(text) == key
         # In an identifier punctuation counts: A-12 and A1-2 may be two accounts.
         if code and codes.opens_as_credit_code(code):
@@ -109,11 +114,11 @@ def _exact(query: str, registry: Registry) -> list[_Match]:
         return next((_Match(entity, on, text, 1.0) for on, text in spellings(entity) if is_meant(on, text)), None)
 
     matches = [match for entity in holders if (match := first_match(entity))]
-    if len(holders) >= MOST_HOLDERS and len(matches) == 1:
-        return []  # another may lie beyond the ones that were read
     if all(match.on == "id" for match in matches):
         # Ids that differ only in case could not be chosen between otherwise.
         matches = [match for match in matches if match.spelling == query.strip()] or matches
+    if len(holders) >= MOST_HOLDERS and len(matches) == 1:
+        return []  # another may lie beyond the ones that were read
     return sorted(matches, key=lambda match: match.on == "former_name")
 
 
@@ -130,7 +135,7 @@ def _similar(query: str, registry: Registry) -> list[_Match]:
         return []
 
     def score(on: MatchedOn, text: str) -> float:
-        if on not in ("id", "code"):
+        if on not in _IDENTIFIERS:
             return likeness(key, held) if (held := normalised(text)) else 0.0
         # Neighbouring numbers belong to unrelated entities, so only a respelt identifier is near.
         respelt = normalised(text) == key or (key.isdigit() and key.lstrip("0") == codes.number_in(text) != "")
