@@ -12,9 +12,10 @@ from youju.admission.verdict import Verdict
 from youju.entries import Entry, Scope, fingerprint
 from youju.errors import InputError, UnavailableError, YoujuError
 from youju.gateway.admitting import Admission, admission_of, admit
+from youju.gateway.anchoring.rules import anchors_for
 from youju.gateway.guards import GUARDS
 from youju.gateway.guards.base import Call, Guard, Reply, note
-from youju.gateway.naming import covers, prefixed
+from youju.gateway.naming import covers, own_name_of
 from youju.gateway.outcomes import result_entry
 from youju.gateway.retention import Retention
 from youju.masking import mask
@@ -73,11 +74,10 @@ class Checkpoint:
         if not _is_an_object(arguments):
             arguments, objections = None, (_NOT_AN_OBJECT, *objections)
         config = self.gateway.config
-        listed_as = (definition or {}).get("name")
-        own_name = listed_as if source and isinstance(listed_as, str) and tool == prefixed(source, listed_as) else tool
+        own_name = own_name_of(tool, definition, source)
         is_covered = partial(covers, own_name=own_name, upstream=source)
         rules = config.tool_audit.whitelist if is_tool else None
-        anchors = config.entities.anchor if is_tool else ()
+        anchors = anchors_for(config, tool, definition, source) if is_tool else ()
         call = Call(
             tool=tool,
             arguments=dict(arguments or {}),
@@ -85,7 +85,7 @@ class Checkpoint:
             source=source,
             rule=next((rule for rule in rules or () if is_covered(rule.name)), None),
             result_rule=next((rule for rule in config.results if any(map(is_covered, rule.tools))), None),
-            anchor_rule=next((rule for rule in anchors if any(map(is_covered, rule.tools))), None),
+            anchor_rule=next(iter(anchors), None),
             is_tool=is_tool,
         )
         with self._lock:

@@ -19,6 +19,7 @@ from youju.policy.mistakes import find_mistakes
 from youju.store.cache import ResultCache
 
 if TYPE_CHECKING:
+    from youju.gateway.anchoring.searches import Searches
     from youju.gateway.encoder import ScannerEncoder
     from youju.gateway.entities import Entities
     from youju.gateway.facts import Facts
@@ -63,6 +64,7 @@ class Gateway:
         self._encoder: ScannerEncoder | None = None
         self._ledger: Ledger | None = None
         self._entities: Entities | None = None
+        self._searches: Searches | None = None
 
     # Each part is imported when first used, so that a verb pays only for what it needs.
 
@@ -128,6 +130,18 @@ class Gateway:
             with self._wiring:
                 self._entities = self._entities or Entities(self.config, self.state_dir)
         return self._entities
+
+    @property
+    def searches(self) -> "Searches":
+        from youju.gateway.anchoring.searches import Searches
+
+        with self._wiring:
+            self._searches = self._searches or Searches(self)
+            return self._searches
+
+    @property
+    def has_search_tool(self) -> bool:
+        return any(registry.tool for registry in self.config.entities.registries)
 
     @property
     def has_registry_file(self) -> bool:

@@ -42,6 +42,7 @@ def examine(gateway: Gateway) -> Iterator[Observation]:
     yield from _ledger(gateway)
     yield from (_upstream(name, each) for name, each in gateway.config.upstreams.items() if not each.disabled)
     yield from _sources(gateway)
+    yield from _registries(gateway)
     yield from _policy(gateway.config.tool_audit)
     yield from (_judge(setting, judge) for setting, judge in gateway.judges.by_setting.items())
     yield _scanner(gateway.scanner_encoder)
@@ -125,6 +126,20 @@ def _sources(gateway: Gateway) -> Iterator[Observation]:
         yield Observation("ok", "sources", f"{status.name}: {contents(status)}")
         yield from (Observation("warning", "sources", warning) for warning in source.warnings())
     yield from (Observation("warning", "sources", warning) for warning in listed.warnings)
+
+
+def _registries(gateway: Gateway) -> Iterator[Observation]:
+    entities = gateway.config.entities
+    for registry in entities.registries:
+        try:
+            if registry.path:
+                gateway.entities.prepare(registry.name)
+        except YoujuError as error:
+            yield Observation("error", "registries", f"{registry.name}: {error}")
+            continue
+        place = registry.path or f"the search tool {registry.tool}, not tried"
+        tools = ", ".join(tool for rule in entities.anchor if rule.registry == registry.name for tool in rule.tools)
+        yield Observation("ok", "registries", f"{registry.name}: {place}; anchors {tools or 'no tool'}")
 
 
 def _policy(policy: PolicyConfig) -> Iterator[Observation]:

@@ -1,6 +1,8 @@
 """A tool behind the proxy has two names: its own, and `UPSTREAM__NAME`. A rule may be written for either."""
 
 import re
+from collections.abc import Mapping
+from typing import Any
 
 from youju.config.policy import name_matches
 
@@ -11,6 +13,11 @@ def prefixed(upstream: str, name: str) -> str:
     """Model APIs allow few characters in a tool's name. Others are spelled in hex, so that prefixes stay distinct."""
     prefix = re.sub(r"[^\w-]", lambda odd: "_" if odd[0].isascii() else f"{ord(odd[0]):x}", upstream, flags=re.ASCII)
     return f"{prefix}{_JOINT}{name}"
+
+
+def own_name_of(tool: str, definition: Mapping[str, Any] | None, upstream: str | None) -> str:
+    listed_as = (definition or {}).get("name")
+    return listed_as if upstream and isinstance(listed_as, str) and tool == prefixed(upstream, listed_as) else tool
 
 
 def covers(pattern: str, own_name: str, upstream: str | None) -> bool:

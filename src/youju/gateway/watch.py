@@ -18,11 +18,13 @@ from youju.gateway.facts import caller_evidence
 from youju.gateway.guards.base import Reply, note
 from youju.gateway.handover import arguments_from, definition_from, described, leaves_outcome_open, reply_from
 from youju.gateway.outcomes import status_of, text_of
+from youju.gateway.pages import read_result
 from youju.gateway.reconciling import Answer, Question, Reconciler
 from youju.policy.objection import Objection
 
 if TYPE_CHECKING:
     from youju.gateway.answers import AnswerReport
+    from youju.results.paging.report import Page
 
 Function = Callable[..., Any]
 Functions = Mapping[str, Function] | Iterable[Function]
@@ -77,7 +79,10 @@ class Watch:
         """
         if not isinstance(tool, str) or not tool.strip():
             raise InputError("The tool's name is missing. Give the name of the tool that is about to be called.")
-        ask = partial(self._checkpoint.before, tool, arguments_from(params), definition=definition_from(schema))
+        arguments, definition = arguments_from(params), definition_from(schema)
+        if self._gateway.has_search_tool:
+            self._search(tool, arguments, definition)
+        ask = partial(self._checkpoint.before, tool, arguments, definition=definition)
         admission = ask()
         if answer := self._consult(self._reconciler.before_retry, admission):
             if answer.is_settled:
@@ -100,7 +105,7 @@ class Watch:
         notes = [*reply.notes, *([note(answer.message)] if answer and answer.finding != "committed" else [])]
         text = reply.withheld or text_of(reply)
         return Observation(
-            text="\n\n".join(filter(None, [text, *notes])),
+            text="\n\n".join(filter(None, [*reply.lead, text, *notes])),
             value=None if reply.withheld else text if reply.texts else reply.structured,
             status="withheld" if reply.withheld else cast(Status, status_of(admission._call, given)),
             receipt=admission.receipt,
@@ -128,6 +133,8 @@ class Watch:
             schema: As for `before_call`.
         """
         name, function = (tool, self._tools.get(tool)) if isinstance(tool, str) else (self._name(tool), _runnable(tool))
+        if function is None and name == "read_result":
+            return self._page_asked_for(params)
         if function is None and not self._tools:
             raise InputError(f"This watch has no tools. Pass the function itself, or watch(scope, tools=[{name}]).")
         objections = [] if function else [_no_such_tool(name, self._tools)]
@@ -155,6 +162,24 @@ class Watch:
             self.call_lost(admission, interruption)
             raise
         return self.after_call(admission, result)
+
+    def read_result(
+        self, receipt: str, offset: int = 0, limit: int | None = None, fields: Sequence[str] | None = None
+    ) -> "Page":
+        """As `Youju.read_result`. Reading untrusted content from another conversation taints this one."""
+        return read_result(self._gateway, self._checkpoint.scope, receipt, offset, limit, fields)
+
+    def _page_asked_for(self, params: object) -> Observation:
+        """A summary tells the model to call read_result, so `call` knows it."""
+        try:
+            arguments = arguments_from(params)
+            if "receipt" not in arguments or arguments.keys() - {"receipt", "offset", "limit", "fields"}:
+                raise InputError("read_result takes `receipt`, and optionally `offset`, `limit` and `fields`.")
+            page = self.read_result(**arguments)
+        except (InputError, UnavailableError) as error:
+            return Observation(text=str(error), status="failed", receipt="")
+        value = page.text if page.records is None else page.records
+        return Observation(text=str(page), value=value, status="ok", receipt=page.receipt, warnings=page.warnings)
 
     def check_facts(
         self,
@@ -197,13 +222,24 @@ class Watch:
             return None
         try:
             question = question_for(admission)
-            return self._reconciler.record(question, self._reply_to(question)) if question else None
+            return (
+                self._reconciler.record(question, self._reply_to(question.tool, question.arguments))
+                if question
+                else None
+            )
         except UnavailableError:
             return None  # the outcome stays as it was
 
-    def _reply_to(self, question: Question) -> Reply:
+    def _search(self, tool: str, arguments: dict[str, Any], definition: dict[str, Any]) -> None:
+        """Asks a registry's search tool about an anchored call's names, if the watch was given that tool."""
+        searches = self._gateway.searches
+        for registry, name in searches.wanted(tool, arguments, definition):
+            if registry.tool in self._tools and (asked := searches.begin(self._checkpoint.scope, registry, name)):
+                searches.record(asked, self._reply_to(asked.tool, asked.arguments))
+
+    def _reply_to(self, tool: str, arguments: dict[str, Any]) -> Reply:
         try:
-            result = self._tools[question.tool](**question.arguments)
+            result = self._tools[tool](**arguments)
         except Exception as error:
             result = error
         return reply_from("null" if result is None else result, is_error=False)

@@ -93,7 +93,8 @@ _MAX_FILES_NAMED = 20
 _READ_ONLY = ToolAnnotations(read_only_hint=True, destructive_hint=False, idempotent_hint=True, open_world_hint=False)
 
 
-def build_server(gateway: Gateway) -> MCPServer:
+def build_server(gateway: Gateway, *, has_searched: bool = False) -> MCPServer:
+    """A door that `has_searched` puts the name to the registries' search tools before it calls `resolve_entity`."""
     server = PlainSpokenServer(
         "youju", title="Youju", instructions=_INSTRUCTIONS, version=version("youju"), log_level=None
     )
@@ -152,12 +153,16 @@ def build_server(gateway: Gateway) -> MCPServer:
     ) -> AuditReport:
         return gateway.policy.audit(tool_name, params)
 
-    if gateway.has_registry_file:
+    if gateway.has_registry_file or has_searched:
 
         @server.tool(title="Resolve an entity", description=_RESOLVE_ENTITY, annotations=_READ_ONLY)
         def resolve_entity(
             name: Annotated[str, Field(description="A name, an id or a Unified Social Credit Code.")],
         ) -> Resolution:
+            if has_searched and (scope := current_scope.get()):
+                from youju.gateway.anchoring.registries import resolution_in_all
+
+                return resolution_in_all(gateway, scope, name)
             return gateway.entities.resolve(name)
 
     return server

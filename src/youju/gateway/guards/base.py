@@ -12,8 +12,19 @@ from youju.entries import Scope, new_receipt
 from youju.policy.objection import Objection
 
 if TYPE_CHECKING:
-    from youju.entities.report import Entity
+    from youju.entities.report import Entity, MatchedOn
     from youju.gateway.core import Gateway
+
+
+@dataclass(frozen=True)
+class Lock:
+    """A name in an anchored call, and the one entity that it stands for."""
+
+    rule: AnchorRule
+    query: str
+    sent: str
+    entity: "Entity"
+    matched_on: "MatchedOn"
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -32,6 +43,9 @@ class Call:
     anchor_rule: AnchorRule | None = None
     entity: "Entity | None" = None
     """Whom the call is about, once a guard has locked it."""
+    locks: tuple[Lock, ...] = ()
+    unlocked: tuple[Objection, ...] = ()
+    """Why an anchored call's names could not be locked."""
     asked: dict[str, Any] | None = None
     """The agent's own arguments, if a guard has changed them."""
 
@@ -61,6 +75,8 @@ class Reply:
     is_error: bool = False
     has_media: bool = False
     """Whether it also holds an image, a sound or other bytes, and so is not blank."""
+    lead: tuple[str, ...] = ()
+    """Youju's own words, shown before the tool's."""
     notes: tuple[str, ...] = ()
     """Youju's own words, shown after the tool's."""
     withheld: str | None = None

@@ -23,7 +23,7 @@ async def run_checks(checks: Callable[[], T], *, are_brief: bool) -> T:
 
 def is_plain_read(call: Call) -> bool:
     """It waits for no disk and no model, and does no harm if its cancellation is seen late."""
-    return call.only_reads and not (call.result_rule and call.result_rule.untrusted)
+    return call.only_reads and not call.anchor_rule and not (call.result_rule and call.result_rule.untrusted)
 
 
 def is_short(value: object) -> bool:

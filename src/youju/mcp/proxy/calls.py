@@ -1,5 +1,6 @@
 """Hands a request to the guards, which read the SDK's types, and keeps the upstream's JSON if it is unchanged."""
 
+from functools import partial
 from typing import Any
 
 from mcp import types
@@ -38,18 +39,20 @@ async def call_tool(guarding: Guarding, fleet: Fleet, caller: Caller, given: Jso
             raise UpstreamLost(f"the server {upstream.name} did not list its tools", was_sent=False)
         return answer.read(await fleet.bridge.request(upstream, "tools/call", sent, caller, tool.get("inputSchema")))
 
-    async def call_other(name: str, arguments: Json) -> Any:
-        holder, other = await fleet.catalog.find("tools", name, near=upstream)
-        sent = {"name": other["name"], "arguments": arguments}
-        result = await holder.request("tools/call", sent, schema=other.get("inputSchema"))
-        return _Answer(holder, types.CallToolResult).read(result)
-
     objections = fleet.catalog.objections(upstream, tool["name"])
     name = fleet.catalog.shown(upstream, tool["name"])
-    target = Target(name, tool, upstream.name, objections, send, call_other)
+    target = Target(name, tool, upstream.name, objections, send, partial(call_other, fleet, upstream))
     result = answer.written(await guarding.call_tool(caller.ctx, params, target))
     fleet.catalog.note_links(upstream, result)
     return result
+
+
+async def call_other(fleet: Fleet, near: Upstream | None, name: str, arguments: Json) -> Any:
+    """A call that the config asks for, and the agent did not."""
+    holder, other = await fleet.catalog.find("tools", name, near=near)
+    sent = {"name": other["name"], "arguments": arguments}
+    result = await holder.request("tools/call", sent, schema=other.get("inputSchema"))
+    return _Answer(holder, types.CallToolResult).read(result)
 
 
 async def get_prompt(guarding: Guarding, fleet: Fleet, caller: Caller, given: Json) -> Json:

@@ -29,6 +29,7 @@ from youju.mcp.proxy.errors import UpstreamLost
 from youju.mcp.proxy.reconciling import CallOther, consult
 from youju.mcp.proxy.replies import Answer, error_with, refusal, reply_of, result_with
 from youju.mcp.proxy.scopes import scope_of
+from youju.mcp.proxy.searching import search
 from youju.policy.objection import Objection
 
 logger = logging.getLogger(__name__)
@@ -162,6 +163,9 @@ class Guarding:
         return await self._admit(checkpoint, params, target) if is_settled else admission
 
     async def _admit(self, checkpoint: Checkpoint, params: CallToolRequestParams, target: Target) -> Admission:
+        if self._gateway.has_search_tool and not target.objections:
+            names = self._gateway.searches.wanted(target.name, params.arguments, target.definition, target.source)
+            await search(self._gateway, checkpoint.scope, names, target.call_other)
         before = partial(
             checkpoint.before,
             target.name,

@@ -9,6 +9,7 @@ from youju.gateway.core import Gateway
 from youju.mcp.proxy.calls import as_json
 from youju.mcp.proxy.clients import Context
 from youju.mcp.proxy.eras import Json
+from youju.mcp.proxy.read_result import offer_read_result
 from youju.mcp.proxy.scopes import scope_of
 from youju.mcp.scope import current_scope
 from youju.mcp.server import build_server
@@ -18,7 +19,8 @@ logger = logging.getLogger(__name__)
 
 class OwnTools:
     def __init__(self, gateway: Gateway) -> None:
-        self._server = build_server(gateway)
+        self._server = build_server(gateway, has_searched=gateway.has_search_tool)
+        offer_read_result(self._server, gateway)
         # They speak of the user's documents, and would mislead an agent whose user has none.
         self.instructions = self._server.instructions if gateway.config.knowledge_sources else None
         self.definitions: dict[str, Json] = {}

@@ -28,16 +28,18 @@ async def consult(
     """None if there is nothing to ask, or the ledger fails. Either way the outcome stays as it was."""
     try:
         question = await run_sync(question_for, admission)
-        return await run_sync(reconciler.record, question, await _reply_to(question, call)) if question else None
+        if question is None:
+            return None
+        return await run_sync(reconciler.record, question, await reply_to(question.tool, question.arguments, call))
     except YoujuError as error:
         logger.error("%s", error)
         return None
 
 
-async def _reply_to(question: Question, call: CallOther) -> Reply:
+async def reply_to(tool: str, arguments: dict[str, Any], call: CallOther) -> Reply:
     try:
         with anyio.fail_after(_PATIENCE_SECONDS):
-            result = await call(question.tool, question.arguments)
+            result = await call(tool, arguments)
     except Exception as error:
         return Reply(texts=(str(error) or repr(error),), is_error=True)
     return reply_of(result) if isinstance(result, CallToolResult) else Reply(is_error=True)

@@ -28,6 +28,8 @@ from youju.mcp.proxy.fleet import Fleet, Fleets
 from youju.mcp.proxy.guarding import Guarding
 from youju.mcp.proxy.names import Names
 from youju.mcp.proxy.own_tools import OwnTools
+from youju.mcp.proxy.scopes import scope_of
+from youju.mcp.proxy.searching import search
 from youju.mcp.proxy.upstream import Upstream
 from youju.mcp.proxy.visits import begin_session, visit
 
@@ -117,6 +119,9 @@ class _Relay:
         return {kind: [*items, *self._own.definitions.values()] if kind == "tools" else items}
 
     async def _call_tool(self, fleet: Fleet, caller: Caller, params: Json) -> Json:
+        if params.get("name") == "resolve_entity" and self._gateway.has_search_tool:
+            names = self._gateway.searches.everywhere(params.get("arguments"))
+            await search(self._gateway, scope_of(caller.ctx), names, partial(calls.call_other, fleet, None))
         if str(params.get("name")) in self._own.definitions:
             return await self._own.call(caller.ctx, params)
         return await calls.call_tool(self._guarding, fleet, caller, params)

@@ -1,0 +1,1 @@
+"""Holds a call to the one entity that it names."""
