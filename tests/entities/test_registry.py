@@ -157,6 +157,10 @@ def test_a_zip_bomb_is_not_unpacked(tmp_path):
         read(tmp_path / "r.xlsx")
 
 
+def test_the_padding_of_a_fixed_width_export_is_no_part_of_a_name():
+    assert entities_in([{"id": 1, "name": "Acme \0\0"}], {})[0].name == "Acme"
+
+
 RECORD = {
     "companyId": 7,
     "企业名称": "甲",

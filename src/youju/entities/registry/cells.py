@@ -9,7 +9,7 @@ from youju.text.lexicon import word_list
 _EXACT_DIGITS = 15  # all that a spreadsheet keeps of a number
 _SCIENTIFIC = re.compile(r"\d(?:[.,]\d+)?E\+\d+|\d[.,]\d+E\d+", re.IGNORECASE)
 _ROUNDED_CREDIT_CODE = re.compile(r"9[123][0-9]{13}000")
-_INVISIBLE = " \u200b\u200e\u200f\u202a\u202c\u202d\u2060\ufeff"
+_INVISIBLE = " \0\u200b\u200e\u200f\u202a\u202c\u202d\u2060\ufeff"
 _BLANKS = "-‐–—－_/／\\?？.。…*× "
 # A Latin comma or slash parts only Chinese names: "Goldman, Sachs & Co." and "Novo A/S" are one name each.
 _JOINER = re.compile(r"(?:[;；、，\n]|(?<=[\u3400-\u9fff)）]) ?[,/] ?(?=[\u3400-\u9fff]))(?![^(（]{0,80}[)）])")
