@@ -18,6 +18,9 @@ def rules(**described):
     [
         ("Returns all lawsuits of a company.", "promises_all", "Returns all"),
         ("Gives the complete list of shareholders.", "promises_all", "complete list"),
+        ("Use this to get all lawsuits.", "promises_all", "get all"),
+        ("Court cases. All records are returned.", "promises_all", "All records are returned"),
+        ("Do not approve loans on a hit.", "business_decision", "Do not approve loans"),
         ("返回企业的全量诉讼记录。", "promises_all", "全量"),
         ("查詢企業的所有股東。", "promises_all", "查詢企業的所有"),
         ("命中则建议拒绝开户。", "business_decision", "建议拒绝"),
@@ -43,6 +46,8 @@ def test_the_words_at_fault_are_marked(text, rule, words):
         "查询房屋的所有权人。",
         "查询律师事务所有关信息。",
         "不保证全量。",
+        "One order. To get all orders, use list_orders.",
+        "All prices are returned in euros.",
         "返回全部记录，每页最多 30 条。",
         "安全量化指标。",
         "Reject the application with the given id.",
