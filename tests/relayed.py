@@ -37,7 +37,7 @@ async def said(client, tool, arguments=None, **options):
 
 
 async def tool_names(client):
-    return {tool.name for tool in (await client.list_tools()).tools} - OWN_TOOLS
+    return {tool.name for tool in (await client.list_tools()).tools} - OWN_TOOLS - {"read_result"}
 
 
 def heard(path, method):

@@ -7,17 +7,21 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from youju.entities.report import Resolution
+    from youju.descriptions.lint import lint_tools
+    from youju.descriptions.report import LintReport
+    from youju.entities.report import Entity, Resolution
     from youju.errors import ConfigError, InputError, UnavailableError, YoujuError
     from youju.facts.report import FactReport
     from youju.gateway.admitting import Admission
     from youju.gateway.answers import AnswerFinding, AnswerReport
     from youju.gateway.api import Youju
+    from youju.gateway.data_source import DataSource, ToolAnswer
     from youju.gateway.knowledge import SourceList
     from youju.gateway.pending import Pending
     from youju.gateway.watch import Observation, Watch
     from youju.injection.report import ScanReport
     from youju.policy.report import AuditReport
+    from youju.results.paging.report import Page
     from youju.traces.report import TraceReport
 
 __all__ = [
@@ -26,18 +30,24 @@ __all__ = [
     "AnswerReport",
     "AuditReport",
     "ConfigError",
+    "DataSource",
+    "Entity",
     "FactReport",
     "InputError",
+    "LintReport",
     "Observation",
+    "Page",
     "Pending",
     "Resolution",
     "ScanReport",
     "SourceList",
+    "ToolAnswer",
     "TraceReport",
     "UnavailableError",
     "Watch",
     "Youju",
     "YoujuError",
+    "lint_tools",
 ]
 
 _HOMES = {
@@ -46,18 +56,24 @@ _HOMES = {
     "AnswerReport": "youju.gateway.answers",
     "AuditReport": "youju.policy.report",
     "ConfigError": "youju.errors",
+    "DataSource": "youju.gateway.data_source",
+    "Entity": "youju.entities.report",
     "FactReport": "youju.facts.report",
     "InputError": "youju.errors",
+    "LintReport": "youju.descriptions.report",
     "Observation": "youju.gateway.watch",
+    "Page": "youju.results.paging.report",
     "Pending": "youju.gateway.pending",
     "Resolution": "youju.entities.report",
     "ScanReport": "youju.injection.report",
     "SourceList": "youju.gateway.knowledge",
+    "ToolAnswer": "youju.gateway.data_source",
     "TraceReport": "youju.traces.report",
     "UnavailableError": "youju.errors",
     "Watch": "youju.gateway.watch",
     "Youju": "youju.gateway.api",
     "YoujuError": "youju.errors",
+    "lint_tools": "youju.descriptions.lint",
 }
 
 

@@ -10,6 +10,19 @@ from youju.config.section import Section
 LiveRule = Literal["near_miss", "loop", "retry_storm", "shotgun"]
 Pin = Literal["warn", "strict"]
 
+DEFAULT_BUDGET = 8000
+_LEAST_BUDGET = 500
+
+
+class PushedLimit(Section):
+    param: str = Field(min_length=1)
+    value: int = Field(ge=1)
+
+
+class PushedFields(Section):
+    param: str = Field(min_length=1)
+    value: tuple[str, ...] = Field(min_length=1)
+
 
 class ResultRule(Section):
     tools: tuple[Entry, ...] = Field(min_length=1)
@@ -18,11 +31,23 @@ class ResultRule(Section):
     on_injection: Literal["warn", "cut"] = "warn"
     """For what the learned scanner finds. Exact high-risk patterns are always cut."""
     mask: Literal["none", "secrets", "personal"] = "none"
+    budget: int = DEFAULT_BUDGET
+    """Characters, over which a result is paged. 0: never."""
+    limit: PushedLimit | None = None
+    fields: PushedFields | None = None
+    """With `limit`: sent to the tool where the agent gives none."""
 
     @field_validator("tools", mode="before")
     @classmethod
     def _take_one_name(cls, value: object) -> object:
         return [value] if isinstance(value, str) else value
+
+    @field_validator("budget")
+    @classmethod
+    def _leave_room_for_a_page(cls, budget: int) -> int:
+        if budget and budget < _LEAST_BUDGET:
+            raise ValueError(f"it counts characters, and must be at least {_LEAST_BUDGET}, or 0 for no paging")
+        return budget
 
     def matches(self, tool: str) -> bool:
         return any(name_matches(tool, pattern) for pattern in self.tools)

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from youju.gateway.checkpoint import Checkpoints
     from youju.gateway.pending import Pending
     from youju.gateway.watch import Functions, Watch
+    from youju.results.paging.report import Page
 
 
 class Youju:
@@ -122,6 +123,24 @@ class Youju:
             ConfigError: No registry file is configured.
         """
         return self._gateway.entities.resolve(name, registry)
+
+    def read_result(
+        self, receipt: str, offset: int = 0, limit: int | None = None, fields: Sequence[str] | None = None
+    ) -> "Page":
+        """A page of a recorded result, from the ledger. The tool is not called again.
+
+        Args:
+            receipt: As the result's summary gives it.
+            offset: The first record to show, from 0. For plain text, the first character.
+            limit: The most to show. A page never exceeds the tool's budget.
+            fields: The fields to keep of each record. Absent: all of them.
+
+        Raises:
+            InputError: There is no such result, it was withheld, or an argument cannot be used.
+        """
+        from youju.gateway.pages import read_result
+
+        return read_result(self._gateway, None, receipt, offset, limit, fields)
 
     def list_sources(self) -> SourceList:
         """Brings each source up to date, and says what it holds."""

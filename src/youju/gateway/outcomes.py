@@ -37,6 +37,8 @@ def result_entry(entry: Entry, call: Call, given: Reply, kept: Reply, guarded: R
     data |= mask_json(
         {name: value for name, value in (remarks | {"findings": list(guarded.findings)}).items() if value}
     )
+    if guarded.notes and not guarded.withheld and (call.is_shaped or guarded.untrusted):
+        data["notes"] = mask_json(list(guarded.notes))  # for read_result to repeat; they are no evidence
     if call.entity:
         data["entity"] = mask_json(call.entity.model_dump(exclude_defaults=True))
     return entry.follow("result", status_of(call, given), data, fingerprint(given.texts, given.structured))

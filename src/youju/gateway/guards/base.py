@@ -114,6 +114,10 @@ class Guard:
         """Runs once the reply is recorded, so what it writes is never evidence. It sees no withheld reply."""
         return reply
 
+    def unanswered(self, call: Call) -> str | None:
+        """A note for the agent, when no reply came."""
+        return None
+
 
 def text_of(reply: Reply) -> str:
     """The tool's answer as one text. Most tools repeat their structured content in their text."""

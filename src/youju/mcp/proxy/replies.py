@@ -69,7 +69,7 @@ def result_with(result: AnswerT, given: Reply, guarded: Reply) -> AnswerT:
     if guarded.texts != given.texts:
         texts = iter(guarded.texts)
         result = _rewritten(result, lambda _: next(texts))
-    changes = _with_notes(result, guarded.notes) if guarded.notes else {}
+    changes = _with_notes(result, guarded.lead, guarded.notes) if guarded.lead or guarded.notes else {}
     if isinstance(result, CallToolResult):
         changes |= {"structured_content": guarded.structured} if guarded.structured is not given.structured else {}
         changes |= {"is_error": guarded.is_error} if guarded.is_error != given.is_error else {}
@@ -79,7 +79,7 @@ def result_with(result: AnswerT, given: Reply, guarded: Reply) -> AnswerT:
 def error_with(error: MCPError, guarded: Reply) -> MCPError:
     if guarded.withheld:
         return MCPError(error.code, _withholding(guarded))
-    message = "\n".join(filter(None, (*guarded.texts, *guarded.notes)))
+    message = "\n".join(filter(None, (*guarded.lead, *guarded.texts, *guarded.notes)))
     is_unchanged = message == error.message and guarded.structured is error.data
     return error if is_unchanged else MCPError(error.code, message, guarded.structured)
 
@@ -93,14 +93,14 @@ def _withholding(reply: Reply) -> str:
     return f"Youju withheld the answer to this call. {reply.withheld}"
 
 
-def _with_notes(result: Answer, notes: Sequence[str]) -> dict[str, Any]:
+def _with_notes(result: Answer, lead: Sequence[str], notes: Sequence[str]) -> dict[str, Any]:
     if isinstance(result, ReadResourceResult):
-        added = [TextResourceContents(uri=_NOTE_URI, mime_type="text/plain", text=note) for note in notes]
-        return {"contents": [*result.contents, *added]}
-    blocks = [TextContent(text=note) for note in notes]
+        added = [TextResourceContents(uri=_NOTE_URI, mime_type="text/plain", text=note) for note in (*lead, *notes)]
+        return {"contents": [*added[: len(lead)], *result.contents, *added[len(lead) :]]}
+    blocks = [TextContent(text=note) for note in (*lead, *notes)]
     if isinstance(result, GetPromptResult):
         return {"messages": [*result.messages, *(PromptMessage(role="user", content=block) for block in blocks)]}
-    return {"content": [*result.content, *blocks]}
+    return {"content": [*blocks[: len(lead)], *result.content, *blocks[len(lead) :]]}
 
 
 def _rewritten(part: Any, rewrite: _Rewrite) -> Any:
