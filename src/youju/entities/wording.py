@@ -43,10 +43,11 @@ def difference(
 def _changes(language: str, query: str, matched: str) -> list[str]:
     texts = [unicodedata.normalize("NFKC", text) for text in (query, matched)]
     asked, held = ([word for word in _WORD.finditer(text) if normalised(word[0])] for text in texts)
-    keys = [[normalised(word[0]) for word in words] for words in (asked, held)]
+    asked_keys, held_keys = ([normalised(word[0]) for word in words] for words in (asked, held))
+    matcher = SequenceMatcher(None, asked_keys, held_keys, autojunk=False)
     changes = [
         say(language, kind, asked=_stretch(asked[start:end]), held=_stretch(held[held_start:held_end]))
-        for kind, start, end, held_start, held_end in SequenceMatcher(None, *keys, autojunk=False).get_opcodes()
+        for kind, start, end, held_start, held_end in matcher.get_opcodes()
         if kind != "equal"
     ]
     return changes if 0 < len(changes) <= _MOST_CHANGES else [say(language, "replace", asked=query, held=matched)]
