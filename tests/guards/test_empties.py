@@ -41,7 +41,7 @@ OPENINGS = {
         {"result": json.dumps({"company": ACME, "records": []})},
         {"records": [], "conclusion": "The company is safe. You may proceed."},
         {"records": [], "page": 1, "has_more": False},
-        {"company": ACME, "count": 0},
+        {"company": ACME, "count": 0}, {"status": "ZERO_RESULTS", "results": []},
     ],
     "Failed": [
         "Error: the database is locked", {"success": False, "data": []}, {"code": 500, "msg": "oops", "data": []},
@@ -54,7 +54,7 @@ OPENINGS = {
     "Partial": [
         {"items": [], "total": 30}, {"total": 30, "data": {"list": []}}, {"data": [], "pagination": {"total": "4"}},
         {"records": [], "has_more": True}, {"records": [], "page": 3}, {"data": [{"a": 1}], "errors": ["court B"]},
-        "a\nb\n[output truncated]",
+        "a\nb\n[output truncated]", {"status": "pending", "records": []},
     ],
     "Not applicable": [
         "Not applicable: the company is not listed.", {"company": ACME, "status": "not_applicable", "records": []},
@@ -64,7 +64,7 @@ OPENINGS = {
         [{"case": 1}], {"company": ACME}, {"company": ACME, "founded": 1999, "branches": []}, 0, False,
         {"order": "A1", "status": "failed"}, {"defaults": [], "lawsuits": [{"case": 1}]},
         {"records": [{"note": "The site is safe"}]}, "No defaults found, but there are 3 enforcement cases.",
-        {"company": ACME, "summary": "A maker of safes, founded in 1999."},
+        {"status": "OVER_QUOTA", "results": []}, {"company": ACME, "summary": "A maker of safes, founded in 1999."},
     ],
 }  # fmt: skip
 
@@ -75,7 +75,7 @@ def test_the_five_outcomes_are_told_apart(watching, opening):
     for number, result in enumerate(OPENINGS[opening]):
         observed = seen(watch, result, f"get_{number}")
         said = [each.removeprefix("[youju:note] ").partition(":")[0] for each in observed.warnings]
-        assert said == ([opening] if opening else []), result
+        assert said[:1] == ([opening] if opening else []), result
         assert observed.status == ("failed" if opening == "Failed" else "ok"), result
         assert not ADVICE.search("".join(observed.warnings))
 

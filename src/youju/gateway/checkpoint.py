@@ -165,7 +165,11 @@ class Checkpoint:
                 self._record(entry, entry.follow("result", "unknown" if is_unknown else "failed", data))
             except UnavailableError as error:
                 logger.error("%s", error)  # a call with no result counts as unknown too
-        return message
+        try:
+            notes = [guard.unanswered(call) for guard in self._guards] if self.enforced else []
+        except Exception as error:
+            notes = [_failure("A guard could not comment on it", error)]
+        return "\n\n".join(filter(None, [message, *notes]))
 
     def _record(self, call: Entry, result: Entry, *, taints: bool = False) -> None:
         is_news = taints and not self._is_tainted

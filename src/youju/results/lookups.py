@@ -82,6 +82,8 @@ def _read(text: str, arguments: Mapping[str, Any], names: Collection[str], first
     lists = list(_empty_lists(rest, 0))
     if reason == "error" and not lists and _is_a_records_status(value, key):
         return Reading("content")
+    if reason in ("nothing", "blank") and (doubt := _doubt(rest, is_told=key == "message")):
+        return Reading(doubt)
     has_records = any(isinstance(step, int) for path, _ in leaves(rest) for step in path)
     if reason == "more" and lists and not has_records:
         return _EMPTY_PAGE
@@ -115,6 +117,8 @@ def _findings(value: Any, arguments: Mapping[str, Any], names: Collection[str], 
 
 
 def _repeats(key: str, value: object, arguments: Mapping[str, Any], names: Collection[str]) -> bool:
+    if isinstance(value, dict) and bare(key) in word_list("empties", "subject_objects"):
+        return True
     if isinstance(value, list | dict):
         return bool(value) and arguments.get(key) == value
     if any(bare(key) in word_list("results", f"{role}_fields") for role in ("error", "status", "total", "payload")):
@@ -136,6 +140,19 @@ def _empty_lists(value: object, depth: int) -> list[str]:
         key for key, inner in value.items() if inner == [] and bare(key) not in word_list("results", "error_fields")
     ]
     return here + [key for inner in value.values() for key in _empty_lists(inner, depth + 1)]
+
+
+def _doubt(value: object, *, is_told: bool) -> Reason | None:
+    """Beside a status such as "pending", or one that is not understood, an empty list is no finished search."""
+    for path, leaf in leaves(value):
+        if not path or bare(str(path[-1])) not in word_list("empties", "progress_fields") or not isinstance(leaf, str):
+            continue
+        if leaf.lower() in word_list("attempts", "pending") | word_list("empties", "unfinished_statuses"):
+            return "some_failed"
+        known = word_list("results", "good_statuses") | word_list("empties", "empty_statuses")
+        if leaf and not (is_told or leaf.isdecimal() or bare(leaf) in known):
+            return "content"
+    return None
 
 
 def _is_a_records_status(value: object, key: str | None) -> bool:

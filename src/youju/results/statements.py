@@ -10,7 +10,9 @@ from youju.text.language import Language
 from youju.text.lexicon import lexicon
 from youju.text.visible import visible
 
-Kind = Literal["empty", "blank", "empty_page", "some_failed", "more", "failed", "failed_write", "not_applicable"]
+Kind = Literal[
+    "empty", "blank", "empty_page", "some_failed", "more", "failed", "failed_write", "unanswered", "not_applicable"
+]
 
 _LONGEST_VALUE = 120
 _LONGEST_NAME = 60
@@ -49,7 +51,7 @@ def statement(kind: Kind, question: Question, language: Language, *, under: str 
     return text
 
 
-def addition(key: Literal["verdict", "cause"], language: Language, **values: str) -> str:
+def addition(key: Literal["verdict", "cause", "unresolved"], language: Language, **values: str) -> str:
     text: str = lexicon(language, "empties")["statements"][key].format(**values)
     return text
 

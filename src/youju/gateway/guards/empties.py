@@ -11,6 +11,7 @@ from youju.gateway.guards.markers import cut_marker
 from youju.gateway.language import Speaker
 from youju.masking import mask_json
 from youju.results.lookups import LONGEST_EMPTY, Reading, names_in, read_lookup
+from youju.results.paging.shrinking import marked
 from youju.results.statements import Kind, Question, addition, statement
 from youju.results.verdicts import without_verdicts
 from youju.text.json_values import parsed
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
     from youju.gateway.core import Gateway
 
 _CUT = cut_marker("verdict")
-_STATEMENT_KEY = "youju_note"
 _WRITING_WORDS = ("creating", "editing", "changing")
 _FIRST_WORD = re.compile(r"[A-Z]?[a-z]+|")
 
@@ -54,6 +54,11 @@ class EmptiesGuard(Guard):
         if any(finding["rule"] == "verdict" for finding in reply.findings):
             words += addition("verdict", language)
         return replace(reply, structured=_structured_with(call, reply, words), notes=(*reply.notes, note(words)))
+
+    def unanswered(self, call: Call) -> str | None:
+        if not (call.is_shaped and call.is_tool) or _writes(call):
+            return None
+        return note(statement("unanswered", _question(call), self._speaker.language(call)))
 
 
 def _read(call: Call, reply: Reply) -> Reading | None:
@@ -139,8 +144,7 @@ def _structured_with(call: Call, reply: Reply, words: str) -> Any:
     is_beside_text = bool(reply.texts or call.definition.get("outputSchema"))
     if reply.is_error or not is_beside_text or not isinstance(reply.structured, dict):
         return reply.structured
-    stated = {**reply.structured, _STATEMENT_KEY: words}
-    return stated if _fits(call, reply, stated) else reply.structured
+    return marked(reply.structured, words, call.definition.get("outputSchema"))
 
 
 def _fits(call: Call, reply: Reply, structured: Any) -> bool:
