@@ -87,6 +87,8 @@ def _of_servers(given: "dict[str, UpstreamConfig] | None", config_dir: Path | No
         if given:
             return _surveyed(gateway, given, as_configured=False)
         if any(not upstream.disabled for upstream in gateway.config.upstreams.values()):
+            if not sys.stdin.isatty():  # it may be a pipe that nobody closes, so it is not tried first
+                terminal.note("Linting the config's upstreams. To lint standard input, give - as the file.")
             return _surveyed(gateway, configured_upstreams(gateway), as_configured=True)
     if sys.stdin.isatty():
         raise InputError("There are no tools to lint. Name a saved tools/list, or a server with -- COMMAND or --url.")
