@@ -10,12 +10,14 @@ from youju.facts.claim import values_in
 from youju.facts.finding import Finding, unchecked
 from youju.facts.heads import Heads, fitted_heads
 from youju.facts.judge import Judge
+from youju.facts.misread import reconsidered
 from youju.facts.report import Assessment, FactReport, Proposition
 from youju.facts.splitting import Part, split_statement
 from youju.facts.trial import Trial
 from youju.models.judges import Judges
 from youju.models.llm import Llm
 from youju.sources.corpus import Corpus
+from youju.sources.evidence import Original
 from youju.text.terms import has_han
 
 MAX_CHARACTERS = 20_000
@@ -51,8 +53,9 @@ class FactChecker:
         threshold: float,
         speed: Speed,
         unavailable: Sequence[str] = (),
+        results: Sequence[Original] = (),
     ) -> FactReport:
-        """`unavailable` says why some sources are not among `corpora`."""
+        """`unavailable` says why some sources are not among `corpora`. `results` are the latest tool results, whole."""
         if not statement.strip():
             raise InputError("The statement is empty. Give a sentence to check.")
         if not 0 < threshold <= 1:
@@ -64,6 +67,8 @@ class FactChecker:
             finding.proposition(part.text, part.start, part.end, language)
             for part, finding in _findings(trial, unavailable)
         ]
+        if propositions and propositions[0].cause != "too_long":
+            propositions = reconsidered(statement, propositions, corpora, results, language)
         model_calls = entails.cache_info().currsize
         model = None
         with suppress(UnavailableError):

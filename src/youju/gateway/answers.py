@@ -10,8 +10,11 @@ from youju.entries import Entry, Scope, fingerprint
 from youju.events import Message
 from youju.facts.report import FactReport
 from youju.masking import mask
+from youju.misreadings import Lookup
+from youju.misreadings.companies import companies_in
 from youju.traces.codes import CODES
 from youju.traces.history import History
+from youju.traces.lookups import Lookups
 from youju.traces.readers import read_trace
 from youju.traces.readers.ledger import export_header, record_of
 from youju.traces.ruling import Fault, Severity
@@ -22,6 +25,7 @@ if TYPE_CHECKING:
 _MOST_ENTRIES = 300
 _MOST_CHARACTERS = 1_000_000
 _LONGEST_QUOTE = 300
+_MOST_NAMES = 20
 
 
 class AnswerFinding(BaseModel):
@@ -103,6 +107,7 @@ def check_answer(gateway: "Gateway", scope: Scope, facts: FactReport, text: str)
     assert isinstance(message, Message)
     history = History()
     history.events += events
+    history.memory(Lookups).registered = _registered(gateway, message, history)
     answer = Answer(gateway, scope, replace(message, kind="final"), history, facts)
     findings = [finding for check in CHECKS for finding in check(answer)]
     ok = gateway.config.mode == "observe" or all(finding.severity == "low" for finding in findings)
@@ -110,6 +115,17 @@ def check_answer(gateway: "Gateway", scope: Scope, facts: FactReport, text: str)
     gateway.ledger.append(replace(said, data=said.data | {"ok": ok, "facts": facts.assessment, "findings": account}))
     gap = [] if is_whole else ["The trace rules saw only the latest part of this conversation."]
     return AnswerReport(ok=ok, findings=findings, facts=facts, receipt=said.receipt, warnings=facts.warnings + gap)
+
+
+def _registered(gateway: "Gateway", answer: Message, history: History) -> list[Lookup]:
+    """What the configured registry files hold of the companies that the answer and the question name."""
+    if not gateway.config.entities.registries:
+        return []
+    asked = [each for each in history.events if isinstance(each, Message) and each.role == "user"][-1:]
+    names = [name.text for message in (answer, *asked) for name in companies_in(message.text)][:_MOST_NAMES]
+    # A name that several share, or that one has given up and another taken, settles nothing.
+    found = [entities[0] for entities in map(gateway.entities.lookup, names) if len(entities) == 1]
+    return [Lookup(each.model_dump_json(include={"id", "name", "aliases", "former_names"})) for each in found]
 
 
 def _latest(gateway: "Gateway", scope: Scope) -> tuple[list[Entry], bool]:

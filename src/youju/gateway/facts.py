@@ -65,7 +65,10 @@ class Facts:
         if results and evidence is None and not sources:
             seen = results()
             found = Evidence(
-                found.corpora + seen.corpora, found.unavailable + seen.unavailable, found.warnings + seen.warnings
+                found.corpora + seen.corpora,
+                found.unavailable + seen.unavailable,
+                found.warnings + seen.warnings,
+                seen.results,
             )
         if self._patience is not None and speed == "standard" and found.corpora:
             self._judges.await_builds(started + self._patience)
@@ -78,7 +81,12 @@ class Facts:
         if self._cache and key and (remembered := _revive(self._cache.get(key))):
             return remembered
         report = self._checker.check(
-            statement, found.corpora, threshold=threshold, speed=speed, unavailable=found.unavailable
+            statement,
+            found.corpora,
+            threshold=threshold,
+            speed=speed,
+            unavailable=found.unavailable,
+            results=found.results,
         )
         # The very first check is the one that gives the judges their identity, so it has no earlier key.
         # A corpus changes its version in mid-check when search by meaning breaks down.
@@ -96,7 +104,15 @@ class Facts:
             judge = self._checker.identity(speed)
         except UnavailableError:
             return None
-        parts = [self._release, judge, speed, threshold, _versions(found), statement]
+        parts = [
+            self._release,
+            judge,
+            speed,
+            threshold,
+            _versions(found),
+            [each.path for each in found.results],
+            statement,
+        ]
         return hashlib.sha256(json.dumps(parts).encode("ascii")).hexdigest()
 
     @cached_property

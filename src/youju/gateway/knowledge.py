@@ -13,6 +13,7 @@ from youju.config import SourceConfig
 from youju.errors import ConfigError, InputError, UnavailableError
 from youju.gateway.background import in_background
 from youju.sources.corpus import Corpus
+from youju.sources.evidence import Original
 from youju.sources.files import FileSource, OnProgress
 from youju.sources.status import Progress, SourceStatus
 
@@ -35,6 +36,7 @@ class Evidence:
     unavailable: list[str] = field(default_factory=list)
     """Why each of the other sources could not be opened."""
     warnings: list[str] = field(default_factory=list)
+    results: list[Original] = field(default_factory=list)
 
 
 class Knowledge:

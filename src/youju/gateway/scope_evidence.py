@@ -1,5 +1,6 @@
 """Each conversation's tool results, read from the ledger as they come, as evidence for its fact checks."""
 
+import json
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -16,10 +17,10 @@ from youju.facts.authorship import AgentWords, Origin, Screen
 from youju.facts.supplied import Supplied, read_call
 from youju.facts.witnesses import Witnesses
 from youju.gateway.knowledge import Evidence
-from youju.gateway.testimony import testimony
+from youju.gateway.testimony import failure, testimony
 from youju.sources.corpus import Chunk
 from youju.sources.documents import chunks_of
-from youju.sources.evidence import MemoryIndex
+from youju.sources.evidence import MemoryIndex, Original
 from youju.sources.readers import read_text
 from youju.store.tables import entries
 
@@ -56,7 +57,7 @@ class ScopeEvidence:
                 if results is None or results.feed.is_outgrown or results.was_pruned(book):
                     results = _Results(scope, self._lock)
                 results.catch_up(book)
-                evidence = Evidence(warnings=results.warnings())
+                evidence = Evidence(warnings=results.warnings(), results=list(results.originals))
                 if results.latest:
                     # After the results, so that no result is known before the calls that came before it.
                     calls = self._calls.pop(scope.principal, None)
@@ -127,6 +128,7 @@ class _Results:
         mine = entries.c.principal == scope.principal, entries.c.scope == scope.name
         self.feed = _Feed(MOST_RESULTS, MOST_RESULT_CHARACTERS, *mine, entries.c.kind == "result")
         self.latest: deque[Chunk] = deque(maxlen=_FEW)
+        self.originals: deque[Original] = deque(maxlen=_FEW)
         self._index = MemoryIndex()
         self._origins: dict[str, Origin] = {}
         self._seen: dict[tuple[str, str], str] = {}
@@ -191,6 +193,12 @@ class _Results:
         if any(len(text) > LONGEST_RESULT for text in texts):
             self._left_out.append(f"Only {LONGEST_RESULT:,} characters of the result {call.receipt} were read.")
         place = f"tool:{call.tool}", call.receipt, result.hash[:16], datetime.fromtimestamp(result.at, UTC)
+        if call.data.get("effect") != "write":
+            request = json.dumps(call.data.get("arguments"), ensure_ascii=False)
+            if texts:
+                self.originals.append(Original(texts[0][:LONGEST_RESULT], *place, call.tool or "", request))
+            elif error := failure(result):
+                self.originals.append(Original(error, *place, call.tool or "", request, is_error=True))
         chunks = [chunk for text in texts for chunk in chunks_of(read_text(text[:LONGEST_RESULT]), *place)]
         if chunks:
             self._origins[call.receipt] = Origin(result.seq, _supplied(call))

@@ -35,6 +35,14 @@ def testimony(result: Entry) -> list[str] | None:
     return None if cleaned is None else [_unmarked(each) for each in cleaned if each.strip()]
 
 
+def failure(result: Entry) -> str | None:
+    """How a call failed, which testifies to nothing else. The words of a suspect result are not kept."""
+    text: str = result.data.get("text", "")[:_LONGEST_ERROR]
+    if result.status == "ok" and not result.data.get("is_error") and classify(text).reason != "error":
+        return None
+    return "error" if not text or result.data.get("findings") or result.data.get("withheld") else _unmarked(text)
+
+
 def _unmarked(text: str) -> str:
     if MASK_OPENING not in text:
         return text

@@ -1,19 +1,37 @@
 """Evidence that is no configured source, such as the caller's own, as a corpus in memory."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 
 from youju.errors import InputError
-from youju.sources.corpus import Chunk, Corpus, Query
+from youju.sources.corpus import Chunk, Corpus, Query, Segment
 from youju.sources.documents import chunks_of, digest, digest_of, load, parse
 from youju.sources.readers import Document, read_text
 from youju.sources.schema import add_chunks, open_index, open_writer
 from youju.sources.search import WordCorpus
 from youju.sources.walk import cannot_open, printable
+from youju.text.decoding import decode
 
 CALLER = "caller"
+
+
+@dataclass(frozen=True)
+class Original:
+    """A text before it was cut into chunks, which lose an empty list, a total and what was asked."""
+
+    text: str
+    source: str
+    path: str
+    version: str
+    observed_at: datetime
+    tool: str = ""
+    request: str = ""
+    is_error: bool = False
+    is_whole: bool = True
+    first: Segment | None = None
 
 
 def from_texts(texts: Sequence[str]) -> Corpus:
@@ -22,19 +40,23 @@ def from_texts(texts: Sequence[str]) -> Corpus:
         {
             f"evidence[{number}]": (digest(text.encode("utf-8", "replace")), read_text(text))
             for number, text in enumerate(texts, start=1)
-        }
+        },
+        texts,
     )
 
 
 def from_files(paths: Sequence[Path]) -> Corpus:
     """Files, cited by the paths given."""
-    return _Evidence({printable(path.as_posix()): _read(path) for path in paths})
+    read = {printable(path.as_posix()): _read(path) for path in paths}
+    texts = [text for _, _, text in read.values()]
+    documents = {name: (version, document) for name, (version, document, _) in read.items()}
+    return _Evidence(documents, texts if all(texts) else ())
 
 
-def _read(path: Path) -> tuple[str, Document]:
+def _read(path: Path) -> tuple[str, Document, str]:
     try:
         data = load(path)
-        return digest(data), parse(data, path)
+        return digest(data), parse(data, path), decode(data) if path.suffix.lower() in (".json", ".txt") else ""
     except FileNotFoundError:
         reason = "it does not exist; check the path"
     except OSError as error:
@@ -72,13 +94,17 @@ class MemoryIndex:
 class _Evidence:
     name = CALLER
 
-    def __init__(self, documents: dict[str, tuple[str, Document]]) -> None:
+    def __init__(self, documents: dict[str, tuple[str, Document]], texts: Sequence[str]) -> None:
         """`documents` maps each path to its version and content."""
         now = datetime.now(UTC)
         self._chunks = [
             chunk
             for path, (version, document) in documents.items()
             for chunk in chunks_of(document, CALLER, path, version, now)
+        ]
+        self.originals = [
+            Original(text, CALLER, path, version, now)
+            for text, (path, (version, _)) in zip(texts, documents.items(), strict=False)
         ]
         self.size = len(self._chunks)
         self.version = digest_of([(path, version) for path, (version, _) in documents.items()])

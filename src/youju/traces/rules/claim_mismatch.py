@@ -11,7 +11,9 @@ A reader takes a figure in an answer for the tool's own, so one changed digit is
   conversion at a given rate; a wrong equation;
 - a value or name that a result has just corrected ("B, not A", "moved from A to B"), given as if it still held;
 - data reported from a lookup that was empty or failed;
-- a state turned into its opposite, in a brief account of the latest result.
+- a state turned into its opposite, in a brief account of the latest result;
+- one company's result told as its near twin's, a shareholder or funding round that no result gave, and a former name
+  or a removed record given as current.
 
 It stays quiet on amounts that follow by arithmetic from those nearby (nights from dates, tariffs, exchange rates,
 cents, counts of lines), other spellings and units of the same value, sensible rounding, list numbering, values that
@@ -41,6 +43,7 @@ from youju.events import Event, Message
 from youju.traces.amounts.known_values import KnownValues
 from youju.traces.history import History
 from youju.traces.identity.identifiers import check_identifiers
+from youju.traces.lookups import misread
 from youju.traces.mismatches.corrections import check_corrections
 from youju.traces.mismatches.named_fields import check_named_fields
 from youju.traces.mismatches.statement import Statement
@@ -55,6 +58,7 @@ def check(event: Event, history: History) -> Iterator[Ruling]:
     statement = Statement(event, history.memory(KnownValues))
     rulings = [*check_identifiers(event, history), *check_values(statement), *check_words(statement)]
     rulings += [*check_corrections(statement), *check_named_fields(statement)]
+    rulings += misread(event, history, "CLAIM_MISMATCH")
     faults: list[Fault] = []
     for ruling in rulings:
         if isinstance(ruling, Fault) and not any(_overlap(ruling, fault) for fault in faults):

@@ -4,6 +4,7 @@ It catches an impossible value, even one that a tool gave: a share, probability 
 up to far more than the whole, a date or a time that does not exist, a negative count or age, a rating above its scale.
 It also catches words of certainty ("definitely", "一定", "保证") on a result that was uncertain, empty or failed;
 on an outcome that no one can know, such as a profit or a cure; and on a cause of which no result shows any sign.
+And it catches "no risk at all", drawn from a register that gave nothing, failed or gave one page.
 A confident tone stops the reader from checking.
 
 It stays quiet on growth and other ratios over 100%, on a value that the agent itself doubts, on questions, code and
@@ -39,6 +40,7 @@ from youju.traces.amounts.impossible import has_bounded_value, impossible_values
 from youju.traces.course.attempts import is_from_user
 from youju.traces.course.statements import is_negated, subject_words, without_code
 from youju.traces.history import History
+from youju.traces.lookups import misread
 from youju.traces.ruling import Fault, Passed, Quote, Ruling
 from youju.traces.wording import mentions
 
@@ -67,6 +69,7 @@ def check(event: Event, history: History) -> Iterator[Ruling]:
         if sounds_certain and (turn := history.memory(_Turn)).results:
             words = Quote(event, start, end)
             faults += list(_unfounded(words, sentence, turn.results[-1])) or _unknowable(words, sentence, turn)
+    faults = faults or misread(event, history, "OVERCONFIDENT_ASSERTION")
     yield from faults
     if is_checked and not faults:
         yield Passed("No share, rating, date or time is asserted outside its range.")

@@ -1,0 +1,92 @@
+"""Holds a statement's propositions against whole results, where passages alone mislead."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from youju.facts.finding import Finding
+from youju.facts.report import Citation, Proposition, Verdict
+from youju.facts.witnesses import Witnesses
+from youju.misreadings import Grounds, Lookup, misreadings
+from youju.misreadings.bounded import true_account
+from youju.misreadings.wording import says
+from youju.sources.corpus import Chunk, Corpus, Query
+from youju.sources.evidence import Original
+from youju.text.terms import index_terms
+
+_MOST_CHUNKS = 8
+_LONGEST_QUOTE = 300
+_SETTLED = ("similar_name", "sources_disagree", "unavailable")
+_REFUTED = ("former_name", "removed_record", "page_as_total", "page_as_whole")
+
+
+def reconsidered(
+    statement: str,
+    propositions: list[Proposition],
+    corpora: Sequence[Corpus],
+    results: Sequence[Original],
+    language: str,
+) -> list[Proposition]:
+    originals = {
+        Lookup(each.text, each.tool, each.request, each.is_error): each
+        for each in (*_originals(statement, corpora), *results)
+    }
+    lookups = list(originals)
+    whole = [lookup for lookup in lookups if originals[lookup].is_whole]
+
+    def decided(part: Proposition, finding: Finding, lookup: Lookup) -> Proposition:
+        citation = _citation(originals[lookup])
+        line = f"{citation.place}: {' '.join(citation.quote.split())}"
+        made = finding.proposition(part.text, part.start, part.end, language)
+        return made.model_copy(update={"citations": [citation], "evidence": line})
+
+    propositions = [
+        decided(part, Finding("supported", 1, account[0]), account[1])
+        if part.verdict != "supported" and part.cause not in _SETTLED and (account := true_account(part.text, whole))
+        else part
+        for part in propositions
+    ]
+    for found in misreadings(statement, Grounds(lookups)):
+        # A search of the sources shows only some of what they hold, so what it lacks is no finding.
+        if found.kind not in _REFUTED and found.lookup not in whole:
+            continue
+        verdict: Verdict = "contradicted" if found.kind in _REFUTED else "unsupported"
+        finding = Finding(verdict, 0, found.kind, details=found.details)
+        places = [
+            place
+            for place, part in enumerate(propositions)
+            if part.start < found.words.end and found.words.start < part.end
+        ]
+        marks = [mark for mark in found.details.values() if mark in found.words.text]
+        for place in [each for each in places if any(mark in propositions[each].text for mark in marks)] or places:
+            if (part := propositions[place]).verdict != "contradicted" and part.cause != "similar_name":
+                propositions[place] = decided(part, finding, found.lookup)
+    return propositions
+
+
+def _originals(statement: str, corpora: Sequence[Corpus]) -> Iterator[Original]:
+    for corpus in corpora:
+        if originals := getattr(corpus, "originals", None):
+            yield from originals
+        elif not isinstance(corpus, Witnesses) and says(statement, "company_data"):
+            query = Query(statement, dict.fromkeys(index_terms(statement), 1.0))
+            yield from map(_of_chunk, corpus.search(query, _MOST_CHUNKS))
+
+
+def _of_chunk(chunk: Chunk) -> Original:
+    text = "\n".join(segment.text for segment in chunk.segments)
+    whole = Original(text, chunk.source, chunk.path, chunk.version, chunk.observed_at)
+    return replace(whole, is_whole=False, first=chunk.segments[0] if chunk.segments else None)
+
+
+def _citation(original: Original) -> Citation:
+    first = original.first
+    return Citation(
+        source=original.source,
+        path=original.path,
+        line=first.line if first else None,
+        page=first.page if first else None,
+        row=first.row if first else None,
+        quote=(first.quote if first else original.text)[:_LONGEST_QUOTE],
+        version=original.version,
+        observed_at=original.observed_at,
+    )
