@@ -15,6 +15,8 @@ from youju.text.terms import has_han
 Kind = Literal["name", "id", "loose"]
 Fields = list[tuple[Kind, str]]
 
+_KINDS: tuple[Kind, ...] = ("name", "id", "loose")
+_POSSESSIVES = ("的", "'s", "’s")
 _DEEPEST = 4
 _LONGEST_NAME = 200
 _MOST_OTHERS = 20
@@ -72,11 +74,11 @@ class SubjectCheck:
             return Finding()
         heading = None if self._is_configured else self._other_in_heading(_SENTENCE_END.split(lines[0])[0])
         labelled: dict[Kind, str] = {}
-        for line in lines:
+        for line in () if self._lists_others else lines:
             match = _LABELLED.match(line)
             if match and (kind := self._kinds.get(_key(match[1]))):
                 labelled.setdefault(kind, re.split("[|，；;]", match[2].strip(" *|"))[0].strip(" *。"))
-            elif _has_relation(match[1] if match else line) or (self._lists_others and not labelled):
+            elif _has_relation(match[1] if match else line):
                 break
         other = self._other(list(labelled.items())) or heading
         return Finding((other,), is_wrong=True) if other else Finding()
@@ -126,7 +128,7 @@ class SubjectCheck:
                 is_other = any(map(CREDIT_CODE.fullmatch, self._identifiers)) or self._is_registered(text)
             elif kind == "id" or text.isdigit():
                 # The tool may number its companies in its own way.
-                is_other = kind != "loose" and not is_named and self._is_registered(text)
+                is_other = kind != "loose" and not (is_named and text.isdigit()) and self._is_registered(text)
             elif kind == "loose":
                 is_other = not is_named and self._is_registered(text)
             else:
@@ -151,22 +153,30 @@ class SubjectCheck:
         return bool(alike) and has_legal_form(text) and not any(stem(text) == stem(name) for name in alike)
 
     def _other_in_heading(self, heading: str) -> str | None:
-        named = mentions(heading, self._lookup)
+        named = mentions(heading, self._lookup) or mentions(heading, self._unregistered_twin)
         asked = {each.id for each in self._asked}
-        if not named or any(each.id in asked for mention in named for each in mention.entities):
+        if not named or any(each.id in asked for each in named[0].entities):
             return None
         start, end, _ = named[0]
         lead, rest = heading[:start], heading[end:]
-        if any(normalised(name) in normalised(f"{lead} {rest}") for name in self._names):
+        # What follows a colon is the heading's content, where the entity may stand as someone's shareholder.
+        title = normalised(f"{lead} {re.split('[:：]', rest)[0] if rest.startswith(_POSSESSIVES) else rest}")
+        if any(known in title for known in self._known if not known.isdigit()):
             return None
+        is_opening = _pattern("openings").search(lead) is not None and not re.search(r"\d", lead)
         # "Shareholders of X" and "X的股东" are about X. "Shareholder: X" and "X holds 70%" are not.
-        is_topic = bool(_lead().search(lead)) or rest.startswith(("的", "'s", "’s"))
+        if _pattern("titles").search(lead) or (
+            is_opening and rest.startswith(_POSSESSIVES) and not _has_relation(lead)
+        ):
+            return heading[start:end]
         is_related = self._lists_others or _has_relation(lead + rest) or "%" in rest
-        is_opening = has_han(heading) or not lead.strip() or lead.rstrip().endswith((":", "-", "—"))
-        return heading[start:end] if is_topic or (is_opening and not is_related) else None
+        return heading[start:end] if is_opening and not is_related else None
 
-
-_KINDS: tuple[Kind, ...] = ("name", "id", "loose")
+    def _unregistered_twin(self, text: str) -> list[Entity]:
+        """A name that only lacks or adds words may be the same one, shortened or run together with its sentence."""
+        core, stems = stem(text), [stem(name) for each in self._asked for name in (each.name, *each.former_names)]
+        is_apart = self._is_another_name(text) and not any(core in each or each in core for each in stems)
+        return [Entity(id=text, name=text)] if is_apart and any(are_twins(text, name) for name in self._names) else []
 
 
 def names_of(entity: Entity) -> list[str]:
@@ -200,5 +210,5 @@ def _relations() -> re.Pattern[str]:
 
 
 @cache
-def _lead() -> re.Pattern[str]:
-    return re.compile(rf"\b{any_of(word_list('subjects', 'leads'))} [\"“'*]*$", re.IGNORECASE)
+def _pattern(key: str) -> re.Pattern[str]:
+    return re.compile("|".join(sorted(word_list("subjects", key))), re.IGNORECASE)

@@ -25,7 +25,7 @@ def anchors_for(
 
 
 def is_expected(rule: AnchorRule, tool: str, definition: Mapping[str, Any], source: str | None) -> bool:
-    """A pattern may take in tools that are about no entity. A tool that is named, or has the parameter, is about one."""
+    """A pattern may take in tools that are about no entity. One that is named, or has the parameter, is not such."""
     name = own_name_of(tool, definition, source)
     schema = definition.get("inputSchema")
     is_named = any("*" not in pattern and covers(pattern, name, source) for pattern in rule.tools)
