@@ -56,7 +56,7 @@ def main():
                 watch = youju.watch()
                 return watch.after_call(watch.before_call(tool), text)
 
-            call("paged", as_json(cases(200)))
+            call("paged", as_json(cases(count + 1)))  # loads the word lists and the scanner
             print("| Form | Records | Characters | Shown | Smaller by | Unpaged | Paged | `read_result` |")
             print("|---" * 8 + "|")
             for name, form in (("JSON", as_json), ("CSV", as_csv)):
@@ -66,7 +66,7 @@ def main():
                     _, unpaged = timed(call, "unpaged", text + "\n")
                     seen, paged = timed(call, "paged", text)
                     _, read = timed(youju.read_result, seen.receipt, size // 2)
-                    sizes = f"{size:,} | {len(text):,} | {len(seen.text):,} | {1 - len(seen.text) / len(text):.1%}"
+                    sizes = f"{size:,} | {len(text):,} | {len(seen.text):,} | {1 - len(seen.text) / len(text):.2%}"
                     print(f"| {name} | {sizes} | {unpaged:,.0f} ms | {paged:,.0f} ms | {read:,.0f} ms |")
 
 

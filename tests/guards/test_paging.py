@@ -111,6 +111,7 @@ def test_one_huge_record_is_outlined_and_can_be_read_whole(watching):
     company = {"name": "Acme", "about": "It trades. " * 900, "cases": CASES, "code": "X1"}
     seen = given(watch, company)
     assert len(seen.text) <= BUDGET
+    assert 'in its lists: {"cases": 300}' in seen.text
     assert (seen.value["code"], seen.value["about"][-len(MARK) :]) == ("X1", MARK)
     assert json.loads("".join(page.text for page in pages(watch, seen.receipt))) == company
     assert watch.read_result(seen.receipt, fields=["cases"]).total == 300
@@ -155,6 +156,18 @@ def test_the_upstreams_own_paging_is_stated_also_under_the_budget(watching, arou
     assert seen.value == result
     assert ("The source" in seen.text) == is_paged
     assert ("30 of the 3,531" in seen.text) == (total == 3531)
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"title": "Dune", "pages": 412, "authors": ["Herbert"]},
+        {"name": "Acme", "total": 500, "tags": ["listed"]},
+        {"order_id": 7, "total": 4500, "items": [{"sku": "a"}]},
+    ],
+)
+def test_a_records_own_numbers_are_no_sign_of_paging(record):
+    assert not find_records(record).is_paged
 
 
 def test_a_page_size_is_never_the_total(watching):

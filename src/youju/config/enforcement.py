@@ -46,7 +46,7 @@ class ResultRule(Section):
     @classmethod
     def _leave_room_for_a_page(cls, budget: int) -> int:
         if budget and budget < _LEAST_BUDGET:
-            raise ValueError(f"it counts characters, and must be at least {_LEAST_BUDGET}, or 0 for no paging")
+            raise ValueError(f"counts characters, and must be at least {_LEAST_BUDGET}, or 0 for no paging")
         return budget
 
     def matches(self, tool: str) -> bool:

@@ -43,7 +43,10 @@ def find_records(value: object, arguments: Mapping[str, Any] | None = None, limi
         return None
     items, path, holders = found
     around = _fields_around(holders)
-    total, total_field = _total(around, len(items), _is_envelope(holders, path))
+    is_envelope = _is_envelope(holders, path) and (_is_payload(path) or not items or isinstance(items[0], dict | list))
+    if not is_envelope:
+        around = [(key, value) for key, value in around if bare(key) not in _names("plain_fields")]
+    total, total_field = _total(around, len(items))
     if total is not None:
         more = total_field if total > len(items) else _flag(around)
         # Beside a cursor, a total that equals the page has counted the page.
@@ -96,8 +99,8 @@ def _fields_around(holders: list[dict[str, Any]]) -> Fields:
     return fields
 
 
-def _total(around: Fields, count: int, is_envelope: bool) -> tuple[int | None, str | None]:
-    for key, value in [*_named(around, "whole_fields"), *(_named(around, "total_fields") if is_envelope else ())]:
+def _total(around: Fields, count: int) -> tuple[int | None, str | None]:
+    for key, value in [*_named(around, "whole_fields"), *_named(around, "total_fields")]:
         stated = _whole_number(value.get("value") if isinstance(value, dict) else value)
         if stated is not None and stated >= count and not (bare(key) == "count" and stated == count):
             return stated, key

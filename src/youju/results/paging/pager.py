@@ -27,10 +27,20 @@ def words(language: Language, key: str, **values: object) -> str:
 
 def upstream_words(found: Records | None, language: Language) -> str:
     """Empty unless the upstream itself paged."""
-    if found is None or not found.is_paged:
+    if found is None or not found.is_paged or not (found.items or found.total):
         return ""
     key = "upstream_unknown" if found.total is None else "upstream_total"
     return words(language, key, count=len(found.items), total=found.total)
+
+
+def _list_lengths(value: Any, prefix: str = "") -> dict[str, int]:
+    lengths: dict[str, int] = {}
+    for key, inner in value.items() if isinstance(value, dict) else ():
+        if isinstance(inner, list):
+            lengths[f"{prefix}{key}"] = len(inner)
+        elif not prefix:
+            lengths |= _list_lengths(inner, f"{key}.")
+    return lengths
 
 
 @dataclass(frozen=True)
@@ -120,6 +130,7 @@ class Pager:
         received = len(layout.items or layout.text)
         is_paged = layout.upstream is not None and layout.upstream.is_paged
         key = ("received" if is_paged else "records") if layout.items else "characters"
+        key = "one_record" if key == "records" and received == 1 else key
         # While the room is being measured, the page is empty and its size is taken as the largest there can be.
         shown = self._say(key, count=received, shown=stop - offset or received, offset=offset)
         return self._joined(shown, self._say("next", offset=stop) if stop < received else self._say("last"))
@@ -138,6 +149,8 @@ class Pager:
             if not self.untrusted:
                 record = dumped(abridged(self.layout.items[dates.latest], self.budget // 12))
                 facts.append(self._say("latest", record=record))
+        if not (self.untrusted or self.layout.items) and (lengths := _list_lengths(self.layout.value)):
+            facts.append(self._say("lists", lengths=dumped(lengths)))
         if not self.untrusted and (names := self.layout.field_names()):
             facts.append(self._say("fields", names=dumped(names)))
         while facts and sum(map(len, facts)) > self.budget // 3:
