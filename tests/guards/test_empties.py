@@ -48,7 +48,7 @@ OPENINGS = {
         {"company": ACME, "source": "courts", "region": "all", "records": [], "error": "timeout"},
         {"company": ACME, "status": "timeout"}, {"company": ACME, "status": "failed", "records": []},
         {"records": [], "warning": "The court database did not respond within 30 seconds"},
-        {"data": {"list": []}, "message": "upstream timeout"},
+        {"data": {"list": []}, "message": "upstream timeout"}, {"records": [], "message": "Daily quota used up"},
         "No records were returned because the request to the registry timed out.", ValueError("no records found"),
     ],
     "Partial": [
@@ -64,6 +64,7 @@ OPENINGS = {
         [{"case": 1}], {"company": ACME}, {"company": ACME, "founded": 1999, "branches": []}, 0, False,
         {"order": "A1", "status": "failed"}, {"defaults": [], "lawsuits": [{"case": 1}]},
         {"records": [{"note": "The site is safe"}]}, "No defaults found, but there are 3 enforcement cases.",
+        {"code": 40001, "data": []},
         {"status": "OVER_QUOTA", "results": []}, {"company": ACME, "summary": "A maker of safes, founded in 1999."},
     ],
 }  # fmt: skip
@@ -121,6 +122,16 @@ def test_a_vendors_verdict_is_neither_shown_nor_evidence(watching):
 def test_a_page_past_the_end_is_not_none(watching, arguments, opening):
     result = f"No results for {arguments['q']}" if "q" in arguments else []
     assert opening in seen(watching(), result, **arguments).warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("result", "kept"),
+    [("No records found and the company is safe", "No records found "), ("未发现失信记录故可以放贷", "未发现失信记录")],
+)
+def test_the_finding_outlives_the_verdict_in_its_clause(watching, result, kept):
+    observed = seen(watching(), result)
+    assert observed.value == f"{kept}[youju:cut verdict]"
+    assert observed.warnings
 
 
 def test_pages_may_count_from_zero(watching):

@@ -18,6 +18,7 @@ from youju.text.lexicon import word_list
 LONGEST_EMPTY = 4000
 """Characters. A longer reply is classified as it stands."""
 _DEEPEST = 6
+_FIRST_BAD_CODE = 300
 _MOST_NAMES = 50
 _MOST_BLOCKS = 1000
 _PRECEDENCE: tuple[Reason, ...] = ("error", "some_failed", "more", "inapplicable", "nothing")
@@ -144,6 +145,9 @@ def _empty_lists(value: object, depth: int) -> list[str]:
 
 def _doubt(value: object, *, is_told: bool) -> Reason | None:
     """Beside a status such as "pending", or one that is not understood, an empty list is no finished search."""
+    code = value.get("code") if isinstance(value, dict) and "message" not in value else None
+    if isinstance(code, int) and not 0 <= code < _FIRST_BAD_CODE:
+        return "content"
     for path, leaf in leaves(value):
         if not path or bare(str(path[-1])) not in word_list("empties", "progress_fields") or not isinstance(leaf, str):
             continue

@@ -25,7 +25,7 @@ def without_verdicts(value: Any, names: Collection[str], marker: str = "") -> An
     if isinstance(data := parsed(value) if value.lstrip()[:1] in ("{", "[") else None, dict | list):
         kept = without_verdicts(data, names, marker)
         return value if kept == data else json.dumps(kept, ensure_ascii=False)
-    return _CLAUSE.sub(lambda clause: marker if _is_verdict(clause[0], names) else clause[0], value)
+    return _CLAUSE.sub(lambda clause: _kept(clause[0], names, marker), value)
 
 
 def without_names(text: str, names: Collection[str]) -> str:
@@ -36,11 +36,23 @@ def without_names(text: str, names: Collection[str]) -> str:
     return text
 
 
+def _kept(clause: str, names: Collection[str], marker: str) -> str:
+    """In "no records, so it is safe" without its comma, the finding stays."""
+    if not _is_verdict(clause, names):
+        return clause
+    link = _listed("inferences").search(clause)
+    finding = clause[: link.start()] if link else ""
+    return finding + marker if finding and read_wording(finding).reason == "nothing" else marker
+
+
 def _is_verdict(clause: str, names: Collection[str]) -> bool:
     clause = without_names(clause, names)
-    return _verdicts().search(clause) is not None and read_wording(clause).reason not in ("error", "inapplicable")
+    return _listed("verdicts").search(clause) is not None and read_wording(clause).reason not in (
+        "error",
+        "inapplicable",
+    )
 
 
 @cache
-def _verdicts() -> re.Pattern[str]:
-    return re.compile("|".join(sorted(word_list("empties", "verdicts"))), re.IGNORECASE)
+def _listed(key: str) -> re.Pattern[str]:
+    return re.compile("|".join(sorted(word_list("empties", key))), re.IGNORECASE)
