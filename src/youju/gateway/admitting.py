@@ -52,7 +52,8 @@ class Admission(BaseModel):
                 f"Youju has not run this call: {self.reason}. It waits for a person as request {self.approval}. "
                 "Ask the user to answer it with `youju approvals`, then repeat the call with the same arguments."
             )
-        return f"Youju blocked this call ({self.rule}): {self.reason}. {self.suggestion}"
+        stop = "。" if str(self.suggestion).endswith("。") else ". "
+        return f"Youju blocked this call ({self.rule}): {self.reason}{stop}{self.suggestion}"
 
 
 def admit(ledger: Ledger, config: Config, scope: Scope, call: Call, objections: list[Objection]) -> Admission:

@@ -6,13 +6,16 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from youju.config.entities import AnchorRule
+from youju.entities.codes import is_valid
 from youju.entities.report import Entity, Resolution
 from youju.entities.subjects import Finding, SubjectCheck
 from youju.entries import Scope
 from youju.errors import YoujuError
 from youju.gateway.anchoring.conversation import Conversation
+from youju.gateway.anchoring.identifiers import speaks_of_ids
 from youju.gateway.anchoring.registries import lookup_in, resolution_of
 from youju.gateway.anchoring.rules import MOST_NAMES, anchors_for, is_expected, names_in, renamed
+from youju.gateway.anchoring.searches import Searches
 from youju.gateway.anchoring.wording import not_locked, objection, say
 from youju.gateway.guards.base import Call, Guard, Lock, Reply, note, text_of
 from youju.gateway.language import Speaker
@@ -26,8 +29,6 @@ if TYPE_CHECKING:
 
 
 class Anchor(Guard):
-    """It is given only the calls that are anchored, and the replies to those that it locked."""
-
     def __init__(self, gateway: "Gateway", scope: Scope) -> None:
         super().__init__(gateway, scope)
         self._speaker = Speaker(gateway.config)
@@ -39,6 +40,8 @@ class Anchor(Guard):
         self._conversation.told(text)
 
     def prepare(self, call: Call) -> Call:
+        if call.anchor_rule is None:
+            return call
         locks: list[Lock] = []
         objections: list[Objection] = []
         arguments = call.arguments
@@ -55,8 +58,11 @@ class Anchor(Guard):
         entity = locks[0].entity if len({(lock.rule.registry, lock.entity.id) for lock in locks}) == 1 else None
         return replace(call, arguments=arguments, entity=entity, locks=tuple(locks))
 
+    def before(self, call: Call) -> tuple[Objection, ...]:
+        return call.unlocked
+
     def after(self, call: Call, reply: Reply) -> Reply:
-        if reply.is_error:
+        if reply.is_error or not call.locks:
             return reply
         language, text = self._speaker.language(call, reply), text_of(reply)
         whom = {
@@ -74,6 +80,10 @@ class Anchor(Guard):
             entity = unsure.entity
             message = say(language, "withheld", "empty", query=unsure.sent, name=entity.name, id=entity.id)
             return replace(_found(reply, "entity.other_name", message), withheld=message)
+        by_id = next((lock for lock in call.locks if self._is_foreign_id(call, lock, text)), None)
+        if by_id and not call.is_write and classify(text).status == "empty":
+            message = say(language, "withheld", "by_id", name=by_id.entity.name, id=by_id.entity.id)
+            return replace(_found(reply, "entity.unknown_id", message), withheld=message)
         if others:
             message = say(language, "notes", "mixed", others=", ".join(others), **whom)
             return replace(_found(reply, "entity.mixed", message), notes=(*reply.notes, note(message)))
@@ -81,6 +91,8 @@ class Anchor(Guard):
         return reply
 
     def present(self, call: Call, reply: Reply) -> Reply:
+        if not call.locks:
+            return reply
         language = self._speaker.language(call, reply)
         notes = tuple(_former_name(language, lock) for lock in call.locks if lock.matched_on == "former_name")
         return replace(reply, notes=(*reply.notes, *notes)) if notes else reply
@@ -90,7 +102,7 @@ class Anchor(Guard):
         names = names_in(call.arguments, param)
         if names is None or (not names and is_expected(rule, call.tool, call.definition, call.source)):
             return objection(language, "missing", param, most=MOST_NAMES)
-        if not names or (registry in self.gateway.searches.registries and not self._is_enforced):
+        if not names or (registry in self.gateway.part(Searches).registries and not self._is_enforced):
             return []
         try:
             found = [resolution_of(self.gateway, self.scope, registry, name, language) for name in names]
@@ -114,6 +126,13 @@ class Anchor(Guard):
     def _is_shared(self, rule: AnchorRule, entity: Entity) -> bool:
         holders = lookup_in(self.gateway, self.scope, rule.registry or "")(entity.name)
         return any(each.id != entity.id and each.name == entity.name for each in holders)
+
+    def _is_foreign_id(self, call: Call, lock: Lock, answer: str) -> bool:
+        """A file's ids are the user's own, and a tool that takes only names finds nothing under them."""
+        rule = lock.rule
+        if rule.send or lock.matched_on != "id" or rule.registry in self.gateway.part(Searches).registries:
+            return False
+        return not (is_valid(lock.sent) or lock.entity.name in answer or speaks_of_ids(rule.param, call.definition))
 
     def _twins(self, language: str, locks: list[Lock]) -> Iterator[Objection]:
         rule = locks[0].rule
