@@ -15,6 +15,7 @@ from youju.gateway.admitting import Admission, admission_of, admit
 from youju.gateway.anchoring.rules import anchors_for
 from youju.gateway.guards import GUARDS
 from youju.gateway.guards.base import Call, Guard, Reply, note
+from youju.gateway.guards.secrets import SecretsGuard
 from youju.gateway.naming import covers, own_name_of
 from youju.gateway.outcomes import result_entry
 from youju.gateway.retention import Retention
@@ -44,7 +45,7 @@ class Checkpoint:
         self.scope = scope
         self._retention = retention
         self.enforced = gateway.config.mode == "enforce"
-        self._guards = [guard(gateway, scope) for guard in GUARDS]
+        self._guards = [guard(gateway, scope) for guard in _guards_for(gateway)]
         self._lock = threading.Lock()
         self._is_tainted = False
 
@@ -194,6 +195,16 @@ class Checkpoints:
             if len(self._open) > _MOST_SCOPES:
                 del self._open[next(iter(self._open))]
             return checkpoint
+
+
+def _guards_for(gateway: "Gateway") -> tuple[type[Guard], ...]:
+    """The anchor sees a result once it is screened. A config that has none loads none of the matching."""
+    if not gateway.config.entities.anchor:
+        return GUARDS
+    from youju.gateway.anchoring.anchor import Anchor
+
+    place = GUARDS.index(SecretsGuard) + 1
+    return (*GUARDS[:place], Anchor, *GUARDS[place:])
 
 
 def _sent_call(admission: Admission) -> Call:

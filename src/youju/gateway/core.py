@@ -2,9 +2,9 @@
 
 import os
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from youju.config import Config
 from youju.config.files import StrPath
@@ -19,7 +19,6 @@ from youju.policy.mistakes import find_mistakes
 from youju.store.cache import ResultCache
 
 if TYPE_CHECKING:
-    from youju.gateway.anchoring.searches import Searches
     from youju.gateway.encoder import ScannerEncoder
     from youju.gateway.entities import Entities
     from youju.gateway.facts import Facts
@@ -31,6 +30,8 @@ if TYPE_CHECKING:
     from youju.sources.files import OnProgress
     from youju.store.ledger import Ledger
     from youju.traces.detector import Detector
+
+T = TypeVar("T")
 
 
 class Gateway:
@@ -64,7 +65,7 @@ class Gateway:
         self._encoder: ScannerEncoder | None = None
         self._ledger: Ledger | None = None
         self._entities: Entities | None = None
-        self._searches: Searches | None = None
+        self._parts: dict[object, Any] = {}
 
     # Each part is imported when first used, so that a verb pays only for what it needs.
 
@@ -131,13 +132,12 @@ class Gateway:
                 self._entities = self._entities or Entities(self.config, self.state_dir)
         return self._entities
 
-    @property
-    def searches(self) -> "Searches":
-        from youju.gateway.anchoring.searches import Searches
-
+    def part(self, kind: "Callable[[Gateway], T]") -> T:
+        """This gateway's one instance of a class that is built on it, and so cannot be imported here."""
         with self._wiring:
-            self._searches = self._searches or Searches(self)
-            return self._searches
+            if kind not in self._parts:
+                self._parts[kind] = kind(self)
+            return cast(T, self._parts[kind])
 
     @property
     def has_search_tool(self) -> bool:

@@ -232,7 +232,9 @@ class Watch:
 
     def _search(self, tool: str, arguments: dict[str, Any], definition: dict[str, Any]) -> None:
         """Asks a registry's search tool about an anchored call's names, if the watch was given that tool."""
-        searches = self._gateway.searches
+        from youju.gateway.anchoring.searches import Searches
+
+        searches = self._gateway.part(Searches)
         for registry, name in searches.wanted(tool, arguments, definition):
             if registry.tool in self._tools and (asked := searches.begin(self._checkpoint.scope, registry, name)):
                 searches.record(asked, self._reply_to(asked.tool, asked.arguments))

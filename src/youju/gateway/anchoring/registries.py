@@ -8,6 +8,7 @@ from youju.entities.report import Entity, Resolution
 from youju.entities.resolver import InMemoryRegistry, resolve
 from youju.entries import Scope
 from youju.errors import InputError
+from youju.gateway.anchoring.searches import Searches
 from youju.gateway.anchoring.wording import unlocked_by_page
 from youju.text.language import language_of
 
@@ -16,15 +17,15 @@ if TYPE_CHECKING:
 
 
 def resolution_of(gateway: "Gateway", scope: Scope, registry: str, query: str, language: str) -> Resolution:
-    if registry in gateway.searches.registries:
-        return gateway.searches.resolve(scope, registry, query, language)
+    if registry in gateway.part(Searches).registries:
+        return gateway.part(Searches).resolve(scope, registry, query, language)
     return gateway.entities.resolve(query, registry, language=language)
 
 
 def lookup_in(gateway: "Gateway", scope: Scope, registry: str) -> Lookup:
     """Of a search tool, only what its pages have shown is known."""
-    if registry in gateway.searches.registries:
-        seen = gateway.searches.seen(scope, registry)
+    if registry in gateway.part(Searches).registries:
+        seen = gateway.part(Searches).seen(scope, registry)
         return lambda name: seen.get(normalised(name), [])
     return lambda name: gateway.entities.lookup(name, registry)
 
@@ -34,7 +35,7 @@ def resolution_in_all(gateway: "Gateway", scope: Scope, query: str) -> Resolutio
     if not query.strip():
         raise InputError("The name is empty. Give a name or an identifier.")
     language = (language_of(query) or "en") if gateway.config.language == "auto" else gateway.config.language
-    found = [gateway.searches.resolve(scope, name, query, language) for name in gateway.searches.registries]
+    found = [gateway.part(Searches).resolve(scope, name, query, language) for name in gateway.part(Searches).registries]
     found += [gateway.entities.resolve(query)] if gateway.has_registry_file else []
     if len(found) == 1:
         return found[0]

@@ -1,6 +1,5 @@
 """The guards, in the order in which they see a call and its reply."""
 
-from youju.gateway.guards.anchor import AnchorGuard
 from youju.gateway.guards.base import Guard
 from youju.gateway.guards.empties import EmptiesGuard
 from youju.gateway.guards.from_result import FromResultGuard
@@ -21,7 +20,6 @@ GUARDS: tuple[type[Guard], ...] = (
     SizeGuard,
     InjectionGuard,
     SecretsGuard,
-    AnchorGuard,
     EmptiesGuard,
     TaintGuard,
     LiveRulesGuard,

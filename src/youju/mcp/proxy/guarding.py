@@ -17,6 +17,7 @@ from mcp.types import INTERNAL_ERROR, INVALID_PARAMS, CallToolRequestParams, Cal
 from youju.entries import Scope, fingerprint
 from youju.errors import YoujuError
 from youju.gateway.admitting import Admission
+from youju.gateway.anchoring.searches import Searches
 from youju.gateway.checkpoint import Checkpoint, Checkpoints
 from youju.gateway.core import Gateway
 from youju.gateway.guards.base import Reply, note
@@ -164,7 +165,7 @@ class Guarding:
 
     async def _admit(self, checkpoint: Checkpoint, params: CallToolRequestParams, target: Target) -> Admission:
         if self._gateway.has_search_tool and not target.objections:
-            names = self._gateway.searches.wanted(target.name, params.arguments, target.definition, target.source)
+            names = self._gateway.part(Searches).wanted(target.name, params.arguments, target.definition, target.source)
             await search(self._gateway, checkpoint.scope, names, target.call_other)
         before = partial(
             checkpoint.before,

@@ -14,6 +14,7 @@ from mcp.server.context import CallNext, HandlerResult
 from mcp.shared.exceptions import MCPError
 
 from youju.config.upstreams import UpstreamConfig
+from youju.gateway.anchoring.searches import Searches
 from youju.gateway.checkpoint import Checkpoints
 from youju.gateway.core import Gateway
 from youju.gateway.descriptions import redescribed
@@ -120,7 +121,7 @@ class _Relay:
 
     async def _call_tool(self, fleet: Fleet, caller: Caller, params: Json) -> Json:
         if params.get("name") == "resolve_entity" and self._gateway.has_search_tool:
-            names = self._gateway.searches.everywhere(params.get("arguments"))
+            names = self._gateway.part(Searches).everywhere(params.get("arguments"))
             await search(self._gateway, scope_of(caller.ctx), names, partial(calls.call_other, fleet, None))
         if str(params.get("name")) in self._own.definitions:
             return await self._own.call(caller.ctx, params)
