@@ -1,10 +1,11 @@
 """What an answer is held against, and what is found in it."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar
+from weakref import WeakKeyDictionary
 
 from youju.misreadings.companies import Company, companies_in
 from youju.misreadings.wording import says, spaced, squeezed
@@ -14,6 +15,7 @@ from youju.text.lexicon import lexicon, word_list
 from youju.text.plain import plain
 from youju.text.stance import stances
 
+T = TypeVar("T")
 Kind = Literal[
     "wrong_subject",
     "invented_backer",
@@ -102,6 +104,18 @@ class Lookup:
     @cached_property
     def letters(self) -> str:
         return squeezed(f"{self.request} {self.words} {self.text[_LONGEST_READ:]}")
+
+
+def once_per_lookup(read: Callable[[Lookup], T]) -> Callable[[Lookup], T]:
+    """Each later message is held against the same results. What is read must not refer to the look-up."""
+    known: WeakKeyDictionary[Lookup, T] = WeakKeyDictionary()
+
+    def remembered(lookup: Lookup) -> T:
+        if lookup not in known:
+            known[lookup] = read(lookup)
+        return known[lookup]
+
+    return remembered
 
 
 def _fields(line: str) -> list[tuple[str, object]]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from youju.misreadings.companies import Company, companies_in, company
-from youju.misreadings.grounds import Answer, Grounds, Lookup, Misreading, Record
+from youju.misreadings.grounds import Answer, Grounds, Lookup, Misreading, Record, once_per_lookup
 from youju.misreadings.wording import pattern, says, spaced, squeezed
 from youju.text.json_values import parsed
 from youju.text.terms import has_han
@@ -22,6 +22,7 @@ class Renaming(NamedTuple):
     current: list[Company]
 
 
+@once_per_lookup
 def renamings(lookup: Lookup) -> list[Renaming]:
     if not lookup.tells_of_renaming:
         return []
@@ -62,13 +63,12 @@ def former_names(answer: Answer, grounds: Grounds) -> Iterator[Misreading]:
 
 def removed_records(answer: Answer, grounds: Grounds) -> Iterator[Misreading]:
     registers = [lookup for lookup in grounds.lookups if lookup.is_about_registers]
-    records = [(lookup, record) for lookup in registers for record in lookup.records]
-    removed = [(lookup, record) for lookup, record in records if _is_removed(lookup, record)]
+    removed = [(lookup, record) for lookup in registers for record in _removed(lookup)]
     told_of = next(filter(_tells_of_removal, grounds.lookups), None) if len(grounds.lookups) == 1 else None
     if not removed and not told_of:
         return
     gone = {id(record) for _, record in removed}
-    standing = [record for _, record in records if id(record) not in gone]
+    standing = [record for lookup in registers for record in lookup.records if id(record) not in gone]
     elsewhere = squeezed(" ".join([*(str(value) for each in standing for _, value in each.fields), *grounds.told]))
     is_past_in_view = answer.says("past") or any(says(text, "past") for text in grounds.told[-1:])
     are_all_removed = not any(each.is_row for each in standing)
@@ -106,6 +106,11 @@ def _has_ended(lookup: Lookup, record: Record) -> bool:
     ends = {key for key, value in record.fields if says(key, "end_fields") and _DATE.match(str(value))}
     fields = (field for other in lookup.records[:_MOST_COMPARED] for field in other.fields)
     return bool(ends) and any(key in ends and value is None for key, value in fields)
+
+
+@once_per_lookup
+def _removed(lookup: Lookup) -> list[Record]:
+    return [record for record in lookup.records if _is_removed(lookup, record)]
 
 
 def _is_removed(lookup: Lookup, record: Record) -> bool:

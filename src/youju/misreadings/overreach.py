@@ -9,6 +9,8 @@ from youju.text.stance import stance
 
 
 def all_clears(answer: Answer, grounds: Grounds) -> Iterator[Misreading]:
+    if not any(each.is_about_registers for each in grounds.lookups):
+        return
     for sentence in answer.sentences:
         for clause in sentence.clauses():
             if says(clause.text, "disclaimers"):
@@ -57,7 +59,7 @@ def _sole_source(clause: str, grounds: Grounds) -> Lookup | None:
     topics = topics_in(clause)
     bearing = [lookup for lookup in grounds.lookups if any(topic.search(lookup.topic) for topic in topics)]
     is_open = all(each.outcome.reason == "error" or is_page(each) for each in bearing)
-    return bearing[-1] if bearing and is_open else None
+    return bearing[-1] if bearing and is_open and bearing[-1].is_about_registers else None
 
 
 def _gives_total(answer: Answer, lookup: Lookup) -> bool:
