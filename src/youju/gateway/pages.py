@@ -9,8 +9,8 @@ from youju.config.enforcement import DEFAULT_BUDGET
 from youju.entries import LOCAL, RECONCILER, Entry, Scope
 from youju.errors import InputError
 from youju.gateway.guards.base import Call, Reply, note
+from youju.gateway.guards.language import Speaker
 from youju.gateway.guards.paging import budget_of, subject_of
-from youju.gateway.language import Speaker
 from youju.gateway.naming import covers, prefixed
 from youju.results.paging.json_text import dumped
 from youju.results.paging.layouts import Layout, layout_of, with_fields

@@ -18,7 +18,7 @@ from youju.gateway.anchoring.rules import MOST_NAMES, anchors_for, is_expected, 
 from youju.gateway.anchoring.searches import Searches
 from youju.gateway.anchoring.wording import not_locked, objection, say
 from youju.gateway.guards.base import Call, Guard, Lock, Reply, note, text_of
-from youju.gateway.language import Speaker
+from youju.gateway.guards.language import Speaker
 from youju.gateway.naming import own_name_of
 from youju.policy.objection import Objection
 from youju.results import classify

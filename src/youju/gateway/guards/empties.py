@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 from youju.entries import Scope
 from youju.gateway.guards.base import Call, Guard, Reply, note
 from youju.gateway.guards.contents import within_schema
+from youju.gateway.guards.language import Speaker
 from youju.gateway.guards.markers import cut_marker
-from youju.gateway.language import Speaker
 from youju.masking import mask_json
 from youju.results.lookups import LONGEST_EMPTY, Reading, names_in, read_lookup
 from youju.results.paging.shrinking import marked

@@ -9,7 +9,7 @@ from youju.config.enforcement import DEFAULT_BUDGET
 from youju.entries import Scope
 from youju.gateway.guards.base import Call, Guard, Reply, note, text_of
 from youju.gateway.guards.contents import is_media
-from youju.gateway.language import Speaker
+from youju.gateway.guards.language import Speaker
 from youju.masking import mask
 from youju.results.paging.json_text import with_part
 from youju.results.paging.layouts import Layout, layout_of
