@@ -6,7 +6,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from youju.config.entities import AnchorRule
-from youju.entities.codes import is_valid
+from youju.entities.codes import credit_code_in
 from youju.entities.report import Entity, Resolution
 from youju.entities.subjects import Finding, SubjectCheck
 from youju.entries import Scope
@@ -132,7 +132,8 @@ class Anchor(Guard):
         rule = lock.rule
         if rule.send or lock.matched_on != "id" or rule.registry in self.gateway.part(Searches).registries:
             return False
-        return not (is_valid(lock.sent) or lock.entity.name in answer or speaks_of_ids(rule.param, call.definition))
+        is_known = credit_code_in(lock.sent) is not None or lock.entity.name in answer
+        return not (is_known or speaks_of_ids(rule.param, call.definition))
 
     def _twins(self, language: str, locks: list[Lock]) -> Iterator[Objection]:
         rule = locks[0].rule
