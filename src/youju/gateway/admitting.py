@@ -11,10 +11,12 @@ from youju.admission.verdict import Verdict, judge
 from youju.config import Config
 from youju.entries import Entry, Scope, fingerprint
 from youju.gateway.guards.base import Call
+from youju.gateway.guards.language import framed
 from youju.masking import mask_json
 from youju.policy.objection import Objection
 from youju.store.ledger import Book, Ledger
 from youju.store.tables import entries
+from youju.text.language import Language
 
 _CROWD = 50
 
@@ -33,6 +35,7 @@ class Admission(BaseModel):
     unresolved: str | None = Field(default=None, description="The earlier attempt whose outcome is unknown.")
 
     _call: Call = PrivateAttr()
+    _language: Language = PrivateAttr(default="en")
     _entry: Entry | None = PrivateAttr(default=None)
 
     def __bool__(self) -> bool:
@@ -48,12 +51,9 @@ class Admission(BaseModel):
     def message(self) -> str:
         """What to tell the agent in place of a result."""
         if self.decision == "escalate":
-            return (
-                f"Youju has not run this call: {self.reason}. It waits for a person as request {self.approval}. "
-                "Ask the user to answer it with `youju approvals`, then repeat the call with the same arguments."
-            )
+            return framed(self._language, "waiting", self.reason, request=self.approval)
         stop = "。" if str(self.suggestion).endswith("。") else ". "
-        return f"Youju blocked this call ({self.rule}): {self.reason}{stop}{self.suggestion}"
+        return framed(self._language, "blocked", f"{self.reason}{stop}{self.suggestion}", rule=self.rule)
 
 
 def admit(ledger: Ledger, config: Config, scope: Scope, call: Call, objections: list[Objection]) -> Admission:

@@ -15,12 +15,14 @@ from youju.gateway.admitting import Admission, admission_of, admit
 from youju.gateway.anchoring.rules import anchors_for
 from youju.gateway.guards import GUARDS
 from youju.gateway.guards.base import Call, Guard, Reply, note
+from youju.gateway.guards.language import Speaker, framed
 from youju.gateway.guards.secrets import SecretsGuard
 from youju.gateway.naming import covers, own_name_of
 from youju.gateway.outcomes import result_entry
 from youju.gateway.retention import Retention
 from youju.masking import mask
 from youju.policy.objection import Objection
+from youju.text.language import Language
 
 if TYPE_CHECKING:
     from youju.gateway.core import Gateway
@@ -47,6 +49,7 @@ class Checkpoint:
         self.enforced = gateway.config.mode == "enforce"
         self._guards = [guard(gateway, scope) for guard in _guards_for(gateway)]
         self._lock = threading.Lock()
+        self._speaker = Speaker(gateway.config)
         self._is_tainted = False
 
     def told(self, text: str) -> None:
@@ -55,6 +58,7 @@ class Checkpoint:
         )
         try:
             with self._lock:
+                self._speaker.told(text)
                 for guard in self._guards:
                     guard.told(text)
             self.gateway.ledger.append(entry)
@@ -96,8 +100,16 @@ class Checkpoint:
                 admission = admit(self.gateway.ledger, self.gateway.config, self.scope, call, raised)
             except Exception as error:
                 objection = Objection("not_recorded", _failure("The call could not be recorded", error), _TELL_THE_USER)
-                return admission_of(call, Verdict("block", objection), self.enforced)
-            return self._announced(admission) if admission.allowed else admission
+                admission = admission_of(call, Verdict("block", objection), self.enforced)
+            else:
+                admission = self._announced(admission) if admission.allowed else admission
+        if not admission.allowed:
+            admission._language = self._language(call)
+        return admission
+
+    def _language(self, call: Call, reply: Reply | None = None) -> Language:
+        """The reasons given for other tools are in English, and so are their frames."""
+        return self._speaker.language(call, reply) if call.is_shaped else "en"
 
     def _prepared(self, asked: Call) -> tuple[Call, list[Objection]]:
         call, failures = asked, []
@@ -142,7 +154,8 @@ class Checkpoint:
                 result = result_entry(entry, call, given, kept, guarded)
                 self._record(entry, result, taints=guarded.untrusted)
                 if result.status == "unknown":
-                    guarded = replace(guarded, notes=(*guarded.notes, note(_unknown("the tool lost track of it"))))
+                    unknown = framed(self._language(call, kept), "unknown", "the tool lost track of it")
+                    guarded = replace(guarded, notes=(*guarded.notes, note(unknown)))
         except Exception as error:
             cause = _failure("The call ran, but its result could not be recorded", error)
             guarded = Reply(withheld=f"{cause}. {_TELL_THE_USER}")
@@ -151,15 +164,13 @@ class Checkpoint:
         with self._lock:
             for guard in self._guards:
                 guarded = guarded if guarded.withheld else _screened(guard, guard.present, call, guarded)
-        return guarded
+        return replace(guarded, language=self._language(call, guarded)) if guarded.withheld else guarded
 
     def lost(self, admission: Admission, cause: str, *, was_sent: bool = True) -> str:
         """Records that no answer came, and gives the words for the agent. In doubt, it `was_sent`."""
         call = _sent_call(admission)
         is_unknown = was_sent and not call.only_reads
-        message = (
-            _unknown(cause) if is_unknown else f"The call failed: {cause}. This is no answer, and not an empty one."
-        )
+        message = framed(self._language(call), "unknown" if is_unknown else "failed", cause)
         if entry := admission._entry:
             data = {"text": mask(message), "is_error": True, "lost": True}
             try:
@@ -256,7 +267,3 @@ def _failure(what: str, error: Exception) -> str:
     message = f"{what}: {str(error).rstrip('.') if isinstance(error, YoujuError) else repr(error)}"
     logger.error("%s", message, exc_info=logger.isEnabledFor(logging.DEBUG))
     return message
-
-
-def _unknown(cause: str) -> str:
-    return f"The outcome of this call is UNKNOWN: {cause}. It may have taken effect, so find out before you repeat it."

@@ -7,6 +7,7 @@ from typing import Any
 from youju.entries import Entry, fingerprint
 from youju.gateway.guards.base import Call, Reply
 from youju.gateway.guards.base import text_of as text_of
+from youju.gateway.guards.paging import computed_facts
 from youju.masking import mask, mask_json
 from youju.results import classify
 from youju.traces.wording import name_mentions
@@ -39,6 +40,8 @@ def result_entry(entry: Entry, call: Call, given: Reply, kept: Reply, guarded: R
     )
     if guarded.notes and not guarded.withheld and (call.is_shaped or guarded.untrusted):
         data["notes"] = mask_json(list(guarded.notes))  # for read_result to repeat; they are no evidence
+    if facts := computed_facts(call, kept):
+        data["computed"] = mask_json(facts)
     if call.entity:
         data["entity"] = mask_json(call.entity.model_dump(exclude_defaults=True))
     return entry.follow("result", status_of(call, given), data, fingerprint(given.texts, given.structured))

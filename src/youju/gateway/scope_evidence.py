@@ -18,6 +18,7 @@ from youju.facts.supplied import Supplied, read_call
 from youju.facts.witnesses import Witnesses
 from youju.gateway.knowledge import Evidence
 from youju.gateway.testimony import failure, testimony
+from youju.results.paging.facts import as_evidence
 from youju.sources.corpus import Chunk
 from youju.sources.documents import chunks_of
 from youju.sources.evidence import MemoryIndex, Original
@@ -199,6 +200,8 @@ class _Results:
                 self.originals.append(Original(texts[0][:LONGEST_RESULT], *place, call.tool or "", request))
             elif error := failure(result):
                 self.originals.append(Original(error, *place, call.tool or "", request, is_error=True))
+        if texts and "computed" in result.data and not result.data.get("findings"):
+            texts = [*texts, *as_evidence(result.data["computed"])]
         chunks = [chunk for text in texts for chunk in chunks_of(read_text(text[:LONGEST_RESULT]), *place)]
         if chunks:
             self._origins[call.receipt] = Origin(result.seq, _supplied(call))

@@ -36,8 +36,8 @@ def statement(kind: Kind, question: Question, language: Language, *, under: str 
     words = lexicon(language, "empties")["statements"]
     parts = []
     if question.subject:
-        whom = " ".join(quoted(each) for each in (question.subject, question.subject_id) if each)
-        parts.append(words["about"].format(subject=whom))
+        about = words["about_id" if question.subject_id else "about"]
+        parts.append(about.format(subject=quoted(question.subject), id=quoted(question.subject_id)))
     if given := [(name, value) for name, value in question.arguments.items() if value is not None]:
         shown = [f"{_name(name)}={quoted(value)}" for name, value in given[:_MOST_ARGUMENTS]]
         parts.append(words["given"].format(arguments=", ".join(shown + ["…"] * (len(given) > len(shown)))))

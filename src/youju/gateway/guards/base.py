@@ -10,6 +10,7 @@ from youju.config.entities import AnchorRule
 from youju.config.policy import ToolRule
 from youju.entries import Scope, new_receipt
 from youju.policy.objection import Objection
+from youju.text.language import Language
 
 if TYPE_CHECKING:
     from youju.entities.report import Entity, MatchedOn
@@ -81,6 +82,8 @@ class Reply:
     """Youju's own words, shown after the tool's."""
     withheld: str | None = None
     """Why the agent gets nothing of this answer."""
+    language: Language = "en"
+    """That in which the agent is told that it is withheld."""
     untrusted: bool = False
     findings: tuple[dict[str, Any], ...] = ()
     """For the ledger. Each has `rule` and `message`."""

@@ -61,6 +61,11 @@ class EmptiesGuard(Guard):
         return note(statement("unanswered", _question(call), self._speaker.language(call)))
 
 
+def speaks_of_empty_page(call: Call, reply: Reply) -> bool:
+    reading = _read(call, reply)
+    return reading is not None and _kind(call, reply, reading) == "empty_page"
+
+
 def _read(call: Call, reply: Reply) -> Reading | None:
     if not (call.is_shaped and call.is_tool):
         return None

@@ -9,8 +9,10 @@ from youju.config.enforcement import DEFAULT_BUDGET
 from youju.entries import Scope
 from youju.gateway.guards.base import Call, Guard, Reply, note, text_of
 from youju.gateway.guards.contents import is_media
+from youju.gateway.guards.empties import speaks_of_empty_page
 from youju.gateway.guards.language import Speaker
 from youju.masking import mask
+from youju.results.paging.facts import whole_facts
 from youju.results.paging.json_text import with_part
 from youju.results.paging.layouts import Layout, layout_of
 from youju.results.paging.pager import Pager, upstream_words, words
@@ -58,7 +60,8 @@ class PagingGuard(Guard):
         size = sum(len(each) for each in reply.texts if not _is_label(reply, each))
         if not budget or (size <= budget and not _is_over(reply.structured, text, budget)):
             found = find_records(reply.structured, call.arguments, _limit(call)) or layout.upstream
-            paged = "" if reply.is_error else upstream_words(found, language)
+            is_said = found is not None and not found.items and speaks_of_empty_page(call, reply)
+            paged = "" if reply.is_error or is_said else upstream_words(found, language)
             return replace(reply, notes=(*reply.notes, note(paged))) if paged else reply
         if not layout.items:
             layout = replace(layout, text=mask(layout.text))  # as in the ledger, or the offsets would differ
@@ -72,6 +75,17 @@ class PagingGuard(Guard):
 
 def budget_of(call: Call) -> int:
     return call.result_rule.budget if call.result_rule else DEFAULT_BUDGET
+
+
+def computed_facts(call: Call, reply: Reply) -> dict[str, Any] | None:
+    """What the summary of a result over its budget says of the whole of it."""
+    text, budget = text_of(reply), budget_of(call)
+    if not call.is_shaped or call.is_write or reply.is_error or not budget:
+        return None
+    if len(text) <= budget and not _is_over(reply.structured, text, budget):
+        return None
+    beside = find_records(reply.structured, call.arguments, _limit(call))
+    return None if beside and beside.is_paged else whole_facts(subject_of(call, text, reply.structured)[0])
 
 
 def subject_of(call: Call, text: str, structured: Any) -> tuple[Layout, bool]:

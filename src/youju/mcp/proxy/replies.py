@@ -21,6 +21,7 @@ from pydantic import BaseModel
 
 from youju.errors import InputError
 from youju.gateway.guards.base import Reply
+from youju.gateway.guards.language import framed
 from youju.text.decoding import decode
 
 Answer = CallToolResult | ReadResourceResult | GetPromptResult
@@ -90,7 +91,9 @@ def refusal(message: str) -> CallToolResult:
 
 
 def _withholding(reply: Reply) -> str:
-    return f"Youju withheld the answer to this call. {reply.withheld}"
+    reason = reply.withheld or ""
+    is_framed = reason.startswith("Youju ")  # as the anchor's reasons are
+    return reason if is_framed else framed(reply.language, "withheld", reason)
 
 
 def _with_notes(result: Answer, lead: Sequence[str], notes: Sequence[str]) -> dict[str, Any]:
