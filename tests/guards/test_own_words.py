@@ -35,7 +35,8 @@ def test_computed_facts_of_a_whole_result_are_evidence(watch, judge_is_downloade
 
 
 @pytest.mark.parametrize(
-    ("params", "result"), [({"limit": 100}, CASES[:100]), ({}, {"items": CASES[:100], "has_more": True})]
+    ("params", "result"),
+    [({"limit": 100}, CASES[:100]), ({"page": 1}, CASES[:100]), ({}, {"items": CASES[:100], "has_more": True})],
 )
 def test_a_pages_size_supports_no_total(watch, judge_is_downloaded, params, result):
     watch.after_call(watch.before_call("list_cases", params), result)

@@ -18,6 +18,7 @@ from youju.results.paging.layouts import Layout, layout_of
 from youju.results.paging.pager import Pager, upstream_words, words
 from youju.results.paging.shrinking import abridged, marked, valid_against
 from youju.results.records import find_records
+from youju.text.lexicon import word_list
 
 if TYPE_CHECKING:
     from youju.gateway.core import Gateway
@@ -84,6 +85,8 @@ def computed_facts(call: Call, reply: Reply) -> dict[str, Any] | None:
         return None
     if len(text) <= budget and not _is_over(reply.structured, text, budget):
         return None
+    if any(name.lower().replace("_", "") in word_list("records", "page_parameters") for name in call.arguments):
+        return None  # even a first page that names no others may not be the whole
     beside = find_records(reply.structured, call.arguments, _limit(call))
     return None if beside and beside.is_paged else whole_facts(subject_of(call, text, reply.structured)[0])
 
