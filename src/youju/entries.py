@@ -13,7 +13,7 @@ LOCAL = "local"
 RECONCILER = "youju:reconciler"
 """The source of the reads that reconcile a write. No guard has screened them, so they are no evidence."""
 
-Kind = Literal["message", "call", "decision", "approval", "result", "reconciliation", "taint", "tool"]
+Kind = Literal["message", "call", "decision", "approval", "result", "reconciliation", "taint", "tool", "check"]
 """
 | kind | status | ref | data |
 |---|---|---|---|

@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import Field, field_validator, model_validator
 
+from youju.config.checks import ChecksConfig, HooksConfig
 from youju.config.descriptions import DescriptionsConfig
 from youju.config.enforcement import ApprovalsConfig, LiveRulesConfig, Pin, ResultRule, StoreConfig
 from youju.config.entities import EntitiesConfig
@@ -109,6 +110,8 @@ class Config(Section):
     approvals: ApprovalsConfig = ApprovalsConfig()
     upstreams: dict[str, UpstreamConfig] = Field(default_factory=dict)
     pin: Pin = "warn"
+    checks: ChecksConfig = ChecksConfig()
+    hooks: HooksConfig = HooksConfig()
     entities: EntitiesConfig = EntitiesConfig()
     descriptions: DescriptionsConfig = DescriptionsConfig()
     store: StoreConfig = StoreConfig()

@@ -1,0 +1,1 @@
+"""Holds the claims of a closing report to the recorded evidence."""

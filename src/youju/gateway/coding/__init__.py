@@ -1,0 +1,1 @@
+"""Wires check runs and claims to the repository, the ledger and the configuration."""

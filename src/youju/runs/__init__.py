@@ -1,0 +1,1 @@
+"""Check runs: what ran, how it ended, and on exactly what content."""
