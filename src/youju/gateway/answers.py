@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 
 from pydantic import BaseModel, Field
 
+from youju.config import DEFAULT_THRESHOLD
 from youju.entries import Entry, Scope, fingerprint
 from youju.events import Message
-from youju.facts.report import FactReport
+from youju.facts.report import FactReport, Proposition
 from youju.masking import mask
 from youju.misreadings import Lookup
 from youju.misreadings.companies import companies_in
@@ -18,6 +19,7 @@ from youju.traces.lookups import Lookups
 from youju.traces.readers import read_trace
 from youju.traces.readers.ledger import export_header, record_of
 from youju.traces.ruling import Fault, Severity
+from youju.traces.wording import mentions
 
 if TYPE_CHECKING:
     from youju.gateway.core import Gateway
@@ -25,6 +27,8 @@ if TYPE_CHECKING:
 _MOST_ENTRIES = 300
 _MOST_CHARACTERS = 1_000_000
 _LONGEST_QUOTE = 300
+_MERELY_ABSENT = ("not_mentioned", "nothing_found")
+_LIKELY = 0.5
 _MOST_NAMES = 20
 
 
@@ -69,6 +73,16 @@ class Answer:
     message: Message
     history: History
     facts: FactReport
+    threshold: float
+
+
+def _severity(part: Proposition, threshold: float) -> Severity:
+    if part.verdict == "contradicted":
+        return "high"
+    if part.cause in _MERELY_ABSENT and part.score >= _LIKELY and threshold <= DEFAULT_THRESHOLD:
+        return "low"
+    # The feedback asks the model to say what is unverified, so saying it must be enough.
+    return "low" if mentions(part.text.replace("’", "'"), "admissions", "not_knowing") else "medium"
 
 
 def _fact_findings(answer: Answer) -> Iterator[AnswerFinding]:
@@ -76,7 +90,7 @@ def _fact_findings(answer: Answer) -> Iterator[AnswerFinding]:
         if part.verdict != "supported":
             yield AnswerFinding(
                 code=part.verdict.upper(),
-                severity="high" if part.verdict == "contradicted" else "medium",
+                severity=_severity(part, answer.threshold),
                 message=part.reason,
                 text=part.text,
                 evidence=[part.evidence] if part.evidence else [],
@@ -99,7 +113,7 @@ def _trace_findings(answer: Answer) -> Iterator[AnswerFinding]:
 CHECKS: tuple[Callable[[Answer], Iterable[AnswerFinding]], ...] = (_fact_findings, _trace_findings)
 
 
-def check_answer(gateway: "Gateway", scope: Scope, facts: FactReport, text: str) -> AnswerReport:
+def check_answer(gateway: "Gateway", scope: Scope, facts: FactReport, text: str, threshold: float) -> AnswerReport:
     """Raises UnavailableError if the ledger fails."""
     said = Entry(scope=scope, kind="message", status="assistant", data={"text": mask(text)}, hash=fingerprint(text))
     earlier, is_whole = _latest(gateway, scope)
@@ -108,7 +122,7 @@ def check_answer(gateway: "Gateway", scope: Scope, facts: FactReport, text: str)
     history = History()
     history.events += events
     history.memory(Lookups).registered = _registered(gateway, message, history)
-    answer = Answer(gateway, scope, replace(message, kind="final"), history, facts)
+    answer = Answer(gateway, scope, replace(message, kind="final"), history, facts, threshold)
     findings = [finding for check in CHECKS for finding in check(answer)]
     ok = gateway.config.mode == "observe" or all(finding.severity == "low" for finding in findings)
     account = [{"rule": each.code, "severity": each.severity, "message": mask(each.message)} for each in findings]

@@ -210,7 +210,7 @@ class Watch:
         if not answer.strip():
             raise InputError("The answer is empty. Give the text that the user is about to be shown.")
         facts = self.check_facts(answer, threshold, speed=speed)
-        return check_answer(self._gateway, self._checkpoint.scope, facts, answer)
+        return check_answer(self._gateway, self._checkpoint.scope, facts, answer, threshold)
 
     def _name(self, function: Function) -> str:
         return next((name for name, known in self._tools.items() if known == function), None) or _name_of(function)
