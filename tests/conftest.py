@@ -35,6 +35,12 @@ def _never_the_real_config_dir(tmp_path_factory):
         yield
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _no_resident_left_behind():
+    with patch.dict(os.environ, YOUJU_RESIDENT_IDLE="0"):
+        yield
+
+
 @pytest.fixture(scope="session")
 def examples():
     return Path(__file__).parent.parent / "examples"

@@ -4,8 +4,8 @@ The names exported here are the public API. They load on first use, so that impo
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING
 
+TYPE_CHECKING = False  # importing `typing` for this would slow every hook call
 if TYPE_CHECKING:
     from youju.descriptions.lint import lint_tools
     from youju.descriptions.report import LintReport

@@ -19,6 +19,7 @@ from youju.cli.verbs.bench import bench
 from youju.cli.verbs.check import check
 from youju.cli.verbs.detect import detect
 from youju.cli.verbs.doctor import doctor
+from youju.cli.verbs.hook import hook
 from youju.cli.verbs.index import index
 from youju.cli.verbs.init import init
 from youju.cli.verbs.lint_tools import WithServerCommand, lint_tools
@@ -31,7 +32,7 @@ from youju.errors import InputError, YoujuError
 
 logger = logging.getLogger(__name__)
 
-_VERBS = (check, detect, scan, audit, resolve, init, index, serve, proxy, log, bench, doctor)
+_VERBS = (check, detect, scan, audit, resolve, init, index, serve, proxy, hook, log, bench, doctor)
 _LOG_LEVELS = ("debug", "info", "warning", "error", "critical")
 
 app = typer.Typer(

@@ -28,9 +28,11 @@ def doctor(config_dir: ConfigDir = None) -> None:
 
 def _observations(config_dir: Path | None) -> Iterator["Observation"]:
     from youju.gateway.health import Observation, examine
+    from youju.hooks.resident.health import examine_resident
 
     try:
         with open_gateway(config_dir) as (gateway, _):
             yield from examine(gateway)
+            yield examine_resident(gateway)
     except ConfigError as error:
         yield from (Observation("error", "config", line) for line in str(error).split("\n"))
