@@ -25,6 +25,7 @@ Kind = Literal["message", "call", "decision", "approval", "result", "reconciliat
 | result | ok, failed, unknown | the call | text, is_error, untrusted, findings, withheld |
 | reconciliation | committed, not_committed | the call | by, note |
 | taint | untrusted | the call | |
+| check | passed, failed, unknown | | the fields of a check run; replaces |
 | tool | pinned, changed, accepted, poisoned | | upstream, definition |
 """
 

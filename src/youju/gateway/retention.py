@@ -70,7 +70,7 @@ class Retention:
         removed = [
             entry
             for entry in page
-            if entry.kind == "message"
+            if entry.kind in ("message", "check")
             or (
                 entry.kind == "taint"
                 and entry.scope not in self._in_use
@@ -88,6 +88,13 @@ class Retention:
             else:
                 removed += thread
         return removed, emptied
+
+
+def prune_checks(book: Book, scope: Scope, days: float) -> None:
+    """For the doors that end before a pass is due: removes the oldest of a repository's check runs."""
+    if days:
+        cutoff = time.time() - days * _DAY
+        book.remove(queries.first_checks(book, scope, before=cutoff))
 
 
 def _is_needed(book: Book, thread: list[Entry], now: float) -> bool:

@@ -48,4 +48,5 @@ class CheckRun(BaseModel):
     failed_tests: list[str] = []
     skipped_tests: list[str] = []
     tree: TreeState | None = Field(default=None, description="As the run began. None outside git.")
-    edited_meanwhile: list[str] = []
+    edited_meanwhile: list[str] = Field(default=[], description="Some of the files edited as it ran. Any voids it.")
+    left_behind: list[str] = Field(default=[], description="The files and folders that were taken for its output.")

@@ -145,6 +145,11 @@ def older_than(ledger: Ledger, cutoff: float) -> Iterator[list[Entry]]:
         yield old
 
 
+def first_checks(book: Book, scope: Scope, before: float) -> list[Entry]:
+    query = select(entries).where(*_within(scope), _c.kind == "check").order_by(_c.seq).limit(10)
+    return [entry for entry in book.fetch(query) if entry.at < before]
+
+
 def last_used(book: Book, scope: Scope) -> float:
     newest = select(func.max(_c.seq)).where(*_within(scope)).correlate(None).scalar_subquery()
     return book.connection.scalar(select(_c.at).where(_c.seq == newest)) or 0.0
