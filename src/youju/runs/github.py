@@ -1,0 +1,81 @@
+"""Reads GitHub's check runs, as the REST API and `gh` print them."""
+
+import json
+import re
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import Any, Literal
+
+from youju.errors import InputError
+from youju.runs.record import CheckRun, Kind
+
+MAX_BYTES = 50_000_000
+_LISTS = ("check_runs", "statusCheckRollup", "jobs", "statuses")
+_OUTCOMES: dict[str, Literal["passed", "failed"]] = {"success": "passed"}
+_OUTCOMES |= dict.fromkeys(("failure", "error", "timed_out", "startup_failure"), "failed")
+_KINDS: dict[Kind, str] = {
+    "tests": r"tests?|pytest|jest|vitest|unittests?|e2e|测试",
+    "lint": r"lint(?:ing|ers?)?|ruff|eslint|clippy|flake8",
+    "types": r"type[- ]?check(?:ing|s)?|types|typing|mypy|pyright|tsc|类型检查",
+    "build": r"build|compile|构建|编译",
+}
+_EXPECTED = "save the output of `gh api repos/OWNER/REPO/commits/SHA/check-runs`"
+
+
+def read_check_runs(text: str, now: datetime) -> list[tuple[CheckRun, str | None]]:
+    """Each with its commit, oldest first. Raises InputError for anything else."""
+    try:
+        found = [each for page in _pages(text) for each in _entries(page, None)]
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"the JSON cannot be read ({str(error)[:200]}); {_EXPECTED}") from error
+    if not found:
+        raise InputError(f"the JSON holds no check runs; {_EXPECTED}")
+    return sorted(((_run(entry, now), commit) for entry, commit in found), key=lambda pair: pair[0].finished_at)
+
+
+def _pages(text: str) -> Iterator[Any]:
+    """`gh api --paginate` prints one document after another."""
+    position, space = 0, re.compile(r"\S")
+    while start := space.search(text, position):
+        page, position = json.JSONDecoder().raw_decode(text, start.start())
+        yield page
+
+
+def _entries(value: Any, commit: str | None) -> Iterator[tuple[dict[str, Any], str | None]]:
+    if isinstance(value, list):
+        for each in value:
+            yield from _entries(each, commit)
+    elif isinstance(value, dict):
+        commit = _field(value, "head_sha", "headSha", "headRefOid", "sha") or commit
+        if key := next((key for key in _LISTS if key in value), None):
+            yield from _entries(value[key], commit)
+        elif _field(value, "name", "context") and _field(value, "conclusion", "status", "state", "bucket"):
+            yield value, commit
+
+
+def _field(entry: dict[str, Any], *keys: str) -> str:
+    return next((entry[key].strip() for key in keys if isinstance(entry.get(key), str) and entry[key]), "")
+
+
+def _run(entry: dict[str, Any], now: datetime) -> CheckRun:
+    name, status = _field(entry, "name", "context"), _field(entry, "status").lower()
+    state = status if status not in ("", "completed") else _field(entry, "conclusion", "state", "bucket").lower()
+    state = {"pass": "success", "fail": "failure"}.get(state, state)
+    return CheckRun(
+        name=name,
+        kinds=[kind for kind, words in _KINDS.items() if re.search(f"(?<![a-z])(?:{words})(?![a-z])", name.lower())],
+        command=f"GitHub check {name}",
+        origin="import",
+        finished_at=_time(entry) or now,
+        outcome=_OUTCOMES.get(state, "unknown"),
+        cause=None if state in _OUTCOMES else f"GitHub gives it as {state or 'without a conclusion'}",
+    )
+
+
+def _time(entry: dict[str, Any]) -> datetime | None:
+    try:
+        moment = datetime.fromisoformat(_field(entry, "completed_at", "completedAt", "updated_at", "updatedAt"))
+    except ValueError:
+        return None
+    # `gh` gives the year 1 for what has not ended.
+    return moment.replace(tzinfo=moment.tzinfo or UTC) if moment.year > 2000 else None
