@@ -26,6 +26,7 @@ from youju.cli.verbs.lint_tools import WithServerCommand, lint_tools
 from youju.cli.verbs.log import log
 from youju.cli.verbs.proxy import proxy
 from youju.cli.verbs.resolve import resolve
+from youju.cli.verbs.run import run
 from youju.cli.verbs.scan import scan
 from youju.cli.verbs.serve import serve
 from youju.errors import InputError, YoujuError
@@ -46,6 +47,7 @@ app = typer.Typer(
 for _verb in _VERBS:
     app.command()(_verb)
 app.command(cls=WithServerCommand)(lint_tools)
+app.command(context_settings={"allow_interspersed_args": False})(run)
 app.add_typer(approvals)
 
 

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from youju.config.policy import PolicyConfig
 from youju.config.section import Section
@@ -23,6 +23,13 @@ class ChecksConfig(Section):
     ttl: float = Field(default=86400, gt=0)
     """Seconds for which a run counts as evidence."""
     release: Literal["permission"] | None = None
+
+    @field_validator("required", mode="before")
+    @classmethod
+    def _read_a_bare_name(cls, value: object) -> object:
+        return (
+            [{"name": each} if isinstance(each, str) else each for each in value] if isinstance(value, list) else value
+        )
 
 
 class HooksConfig(Section):

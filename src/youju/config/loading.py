@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from youju.config import Config, ModelsConfig, SourceConfig
+from youju.config.checks_loading import checks_mistakes
 from youju.config.document import Document, Location
 from youju.config.enforcement import StoreConfig
 from youju.config.enforcement_loading import enforcement_mistakes
@@ -35,7 +36,7 @@ def load_config(config_dir: Path, find_mistakes: FindMistakes = lambda _: ()) ->
     document = read_document(path, missing_ok=True)
     config = validated(Config, document)
     refuse_blanks(document, ("results",))
-    for location, message in enforcement_mistakes(config):
+    for location, message in (*enforcement_mistakes(config), *checks_mistakes(config.checks)):
         raise document.error(location, message)
     policy = settled_policy(config.tool_audit, document, ("tool_audit",), find_mistakes)
     settled = {

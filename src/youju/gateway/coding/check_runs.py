@@ -67,7 +67,7 @@ class CheckRuns:
     def announce(self, start: Start, cwd: StrPath, runs: Sequence[CheckRun]) -> Start:
         """Records runs as unfinished. If they are killed, an older pass is then not the latest word."""
         cause = "it has not finished, or it was killed"
-        unfinished = [_unknown(run, cause) for run in runs]
+        unfinished = [unknown(run, cause) for run in runs]
         stored = self._tied_and_stored(start, cwd, unfinished, (), has_run=False)
         return start.model_copy(update={"announced": [run.receipt for run in stored]})
 
@@ -117,15 +117,14 @@ class CheckRuns:
                 raise GitError(start.problem or NO_GIT)
             if repository.id != start.repository:
                 raise GitError("it began in another work tree")
-            tied = [self._placed(run, repository, folder) for run in runs]
-            ours = [run for run in tied if isinstance(run, CheckRun)]
+            ours = [placed for run in runs if (placed := self._placed(run, repository, folder))]
             named = [
                 repository.root / run.folder / name for run in ours for name in tree_changes.named_outputs(run.command)
             ]
             written = _inside(repository, [*named, *(folder / output for output in outputs)])
             stored = self._tied(repository, start, ours, written, has_run=has_run) if ours else []
         except GitError as error:
-            stored = [_unknown(run, str(error)) for run in runs]
+            stored = [unknown(run, str(error)) for run in runs]
         return self._store(repository or Repository(folder), stored, start.announced)
 
     def _placed(self, run: CheckRun, repository: Repository, cwd: Path) -> CheckRun | None:
@@ -207,7 +206,7 @@ def _run_in(entry: Entry) -> CheckRun:
         raise UnavailableError(f"The check run {entry.receipt} is damaged or too new. Upgrade Youju.") from None
 
 
-def _unknown(run: CheckRun, cause: str) -> CheckRun:
+def unknown(run: CheckRun, cause: str) -> CheckRun:
     return run.model_copy(update={"outcome": "unknown", "cause": cause})
 
 
