@@ -16,8 +16,8 @@ A client that has not said YES can give up at any point and do the work itself: 
 
 import marshal
 import os
-import socket
 import sys
+from _socket import socket  # the `socket` module's own imports take as long as starting Python
 
 EVENT, MAY_I_WRITE, YES, ANSWER, DECLINED, PING = "event", "may I write", "yes", "answer", "declined", "ping"
 HOST = "127.0.0.1"
@@ -113,8 +113,16 @@ def running(config_dir: str) -> int | None:
     return address.pid
 
 
-def _connect(address: Address) -> socket.socket:
-    connection = socket.socket()
+class _Connection(socket):
+    def __enter__(self) -> socket:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def _connect(address: Address) -> _Connection:
+    connection = _Connection()
     try:
         connection.settimeout(GREETING_SECONDS)
         connection.connect((HOST, address.port))
@@ -127,18 +135,18 @@ def _connect(address: Address) -> socket.socket:
     return connection
 
 
-def send(connection: socket.socket, message: tuple[object, ...]) -> None:
+def send(connection: socket, message: tuple[object, ...]) -> None:
     body = marshal.dumps(message, _MARSHAL_VERSION)  # type: ignore[arg-type]
     connection.sendall(len(body).to_bytes(_SIZE_BYTES) + body)
 
 
-def receive(connection: socket.socket) -> tuple[object, ...]:
+def receive(connection: socket) -> tuple[object, ...]:
     """Only from a peer that has shown its secret: marshal trusts what it reads."""
     size = int.from_bytes(read_exactly(connection, _SIZE_BYTES))
     return tuple(marshal.loads(read_exactly(connection, size)))
 
 
-def read_exactly(connection: socket.socket, size: int) -> bytes:
+def read_exactly(connection: socket, size: int) -> bytes:
     data = bytearray()
     while len(data) < size:
         if not (piece := connection.recv(min(size - len(data), 1 << 20))):
