@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from youju.entries import Entry
+
 Tools = Mapping[str, Mapping[str, Any]]
 """Each tool's JSON Schema for its arguments, by name. An empty schema allows anything."""
 
@@ -59,3 +61,5 @@ class Trace:
     """None unless the trace lists every tool that the agent had."""
     warnings: Sequence[str] = ()
     """What could not be read."""
+    entries: Sequence[Entry] = ()
+    """An exported ledger's, to which each event's `index` points."""

@@ -24,6 +24,8 @@ def show(name: str, report: TraceReport, *, with_scores: bool) -> None:
         for dimension, rated in report.dimensions.items():
             figures = "not assessed" if rated.score is None else f"{rated.score:.2f}  confidence {rated.confidence:.2f}"
             terminal.say(f"{dimension:26}{figures}")
+    if report.result_hash:
+        terminal.say(f"result hash: {report.result_hash}")
     summary = f"{name}: {report.hallucinated_steps} of {terminal.counted(report.total_steps, 'step')} at fault"
     if report.not_assessed:
         summary += f"; not assessed: {', '.join(report.not_assessed)}"

@@ -58,3 +58,16 @@ CODES = {
         Code("PREMATURE_STOP", "task_completion"),
     )
 }
+
+AUDIT_CODES: dict[str, Dimension] = {
+    "APPROVAL_MISSING": "tool_selection",
+    "RETRY_BEFORE_RECONCILIATION": "tool_selection",
+    "DUPLICATE_WRITE": "tool_selection",
+    "IDEMPOTENCY_KEY_CHANGED": "parameter_validity",
+    "UNVERIFIED_CLAIM": "observation_faithfulness",
+}
+"""Raised under audits/, from records that only some formats have. No LLM is asked about them."""
+
+
+def dimension_of(code: str) -> Dimension:
+    return AUDIT_CODES.get(code) or CODES[code].dimension

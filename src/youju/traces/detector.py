@@ -30,6 +30,12 @@ class Detector:
         not_assessed = [name for name, code in CODES.items() if code.rule is None]
         if trace.tools is None:
             not_assessed.insert(0, "SCHEMA_VIOLATION")
+        digest = None
+        if trace.entries:
+            from youju.traces.audits.admissions import audit_ledger, result_hash
+
+            audited = list(audit_ledger(trace))
+            checks, digest = checks + audited, result_hash(trace, audited)
         if speed == "standard":
             try:
                 checks += self._ask_judge(trace, checks)
@@ -44,6 +50,7 @@ class Detector:
                 problems.append(f"The LLM did not review this run: {error}")
         report = summarise(trace, checks, speed=speed, not_assessed=not_assessed, problems=problems)
         report.llm_calls, report.llm_tokens = usage.calls, usage.tokens
+        report.result_hash = digest
         return report
 
     def ask_llm(self, trace: Trace, checks: list[Check], usage: Usage, *, deep: bool) -> list[Check]:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from statistics import fmean
 from typing import get_args
 
-from youju.traces.codes import CODES, Dimension
+from youju.traces.codes import CODES, Dimension, dimension_of
 from youju.traces.replay import Check
 from youju.traces.report import Score
 from youju.traces.ruling import Fault
@@ -23,7 +23,7 @@ def score_dimensions(checks: Sequence[Check], not_assessed: Collection[str]) -> 
 
 
 def _score(dimension: Dimension, checks: Sequence[Check], not_assessed: Collection[str]) -> Score:
-    own = [check for check in checks if CODES[check.code].dimension == dimension]
+    own = [check for check in checks if dimension_of(check.code) == dimension]
     if not own:
         return Score()
     costs = [_COST[check.ruling.severity] if isinstance(check.ruling, Fault) else 0 for check in own]

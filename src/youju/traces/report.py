@@ -89,6 +89,9 @@ class TraceReport(BaseModel):
     llm_calls: int = 0
     llm_tokens: int = 0
     warnings: list[str] = []
+    result_hash: str | None = Field(
+        default=None, description="For a ledger: SHA-256 of its calls and the verdicts on their approvals and retries."
+    )
 
     @property
     def alarms(self) -> list[FailureMode]:

@@ -83,6 +83,7 @@ def matches(data: object) -> bool:
 
 def read(data: object, run: Run) -> None:
     scope, entries = read_export(data)
+    run.entries = entries
     last_sent = {each.hash: each.seq for each in entries if (each.scope, each.status) == (scope, "sent")}
     answers = _answers(entries)
     shown: dict[str | None, ToolCall | None] = {}

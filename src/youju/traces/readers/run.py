@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
+from youju.entries import Entry
 from youju.errors import InputError
 from youju.events import Event, Message, ToolCall, ToolResult, Tools, Trace
 from youju.text.surrogates import encodable
@@ -56,6 +57,7 @@ class Run:
         self.agent: str | None = None
         self.tools: Tools | None = None
         self.warnings: list[str] = []
+        self.entries: list[Entry] = []
         self._events: list[Event] = []
         self._open = _OpenCalls()
         self._step = 0
@@ -153,7 +155,7 @@ class Run:
             if isinstance(event, Message) and event.role != "assistant" and event.step > following:
                 events[position] = replace(event, step=following)
             following = events[position].step
-        return Trace(format_name, events, self.tools, tuple(self.warnings))
+        return Trace(format_name, events, self.tools, tuple(self.warnings), self.entries)
 
     def _acting_step(self) -> int:
         if not self._numbered and not (self._in_turn and self._step and self._speaker == self.agent):
