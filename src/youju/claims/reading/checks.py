@@ -57,6 +57,8 @@ def _read(sentence: list[Clause], earlier: list[Mention]) -> list[Mention]:
             listed = [m for m in group if m.is_listed and not m.verdicts and not has("turn", clause.joiner)]
             if verdict is None and mention.is_listed and has("list_joiner", clause.joiner):
                 _share_leading_verdict(group, mention)
+            if group and group[-1].topic == mention.topic and has("among_them", clause.words):
+                mention.about = group[-1].about or mention.about
             found.append(mention)
             group = [*listed, mention]
             if verdict == "good" and not _is_said_of(clause.words, subjects, place):
@@ -152,11 +154,10 @@ def _implied(clause: Clause, verdict: Verdict, earlier: list[Mention]) -> list[M
         return [Mention("tests", words.strip(), [])]
     if not (_is_bare(clause) or has("tally", words)):
         return []
-    if waiting := [mention for mention in earlier[-6:] if not mention.verdicts]:
-        if has("passing", words) or verdict == "bad":
-            return [Mention(mention.topic, mention.about, []) for mention in waiting if mention.is_listed] or [
-                Mention(waiting[-1].topic, waiting[-1].about, [])
-            ]
+    waiting = [mention for mention in earlier[-6:] if not mention.verdicts]
+    if waiting and (has("passing", words) or verdict == "bad"):
+        meant = [mention for mention in waiting if mention.is_listed] or waiting[-1:]
+        return [Mention(mention.topic, mention.about, []) for mention in meant]
     if has("tally", words):
         return [Mention("tests", None if _is_bare(clause) else words.strip(), [])]
     if has("passing", words) and (above := subjects_in(clause.passage.heading)):

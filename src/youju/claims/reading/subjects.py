@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from youju.claims.assertion import Topic
-from youju.claims.reading.wording import has, is_filler, pattern
+from youju.claims.reading.wording import blanked, has, is_filler, pattern
 
 _TOPICS: tuple[Topic, ...] = ("types", "lint", "tests", "build", "checks")
 
@@ -42,4 +42,4 @@ def _narrowing(topic: Topic, before: str, name: str, after: str) -> str | None:
     if scope := pattern("scope_after").match(after):
         return scope[0].strip()
     kind = pattern("scope_before").search(before)
-    return (kind[0] + name).strip() if kind and not is_filler(kind[0]) else None
+    return (kind[0] + name).strip() if kind and not is_filler(blanked("tests_command", kind[0])) else None
