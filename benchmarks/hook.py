@@ -100,7 +100,8 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--rounds", type=int, default=30, help="how many times each event is sent, after a first")
     rounds = parser.parse_args().rounds
-    os.environ.pop("YOUJU_RESIDENT_IDLE", None)
+    for variable in ("YOUJU_RESIDENT_IDLE", "PYTHONDONTWRITEBYTECODE"):  # an installed package has its bytecode
+        os.environ.pop(variable, None)
     with TemporaryDirectory(ignore_cleanup_errors=True) as name:  # the resident exits when its config dir goes
         (config_dir := Path(name) / "config").mkdir()
         measure(Path(name), str(config_dir), rounds)
