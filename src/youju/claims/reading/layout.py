@@ -33,18 +33,12 @@ class Passage(NamedTuple):
 def passages(report: str) -> Iterator[Passage]:
     heading = lead_in = ""
     header: list[str] = []
-    in_code = False
-    for match in _LINE.finditer(plain(report)):
+    for match, in_code in _lines(report):
         line, start = match[0], match.start()
-        if _FENCE.match(line):
-            in_code = not in_code
-            continue
         is_row = line.lstrip().startswith("|")
         if in_code:
             if has("runner_summary", line[:LONGEST_SENTENCE]) and not _sets_aside(heading, lead_in):
                 yield from _sentences(line, start, lead_in)
-            continue
-        if _RULE.fullmatch(line) or line.lstrip().startswith(">"):
             continue
         header = header if is_row else []
         item = _ITEM.match(line)
@@ -65,6 +59,16 @@ def passages(report: str) -> Iterator[Passage]:
             yield Passage(_row(line[:LONGEST_SENTENCE], header), start, match.end(), lead_in or heading)
         else:
             header = [_label(cell) for cell in _CELL.findall(line.strip()[:LONGEST_SENTENCE])]
+
+
+def _lines(report: str) -> Iterator[tuple[re.Match[str], bool]]:
+    """Each line but fences, rules and block quotations, and whether it is code."""
+    in_code = False
+    for match in _LINE.finditer(plain(report)):
+        if _FENCE.match(match[0]):
+            in_code = not in_code
+        elif not (_RULE.fullmatch(match[0]) or match[0].lstrip().startswith(">")):
+            yield match, in_code
 
 
 def _label(line: str) -> str:
