@@ -39,7 +39,9 @@ def load_config(config_dir: Path, find_mistakes: FindMistakes = lambda _: ()) ->
     for location, message in (*enforcement_mistakes(config), *checks_mistakes(config.checks)):
         raise document.error(location, message)
     policy = settled_policy(config.tool_audit, document, ("tool_audit",), find_mistakes)
+    hooks_policy = settled_policy(config.hooks.tool_audit, document, ("hooks", "tool_audit"), find_mistakes)
     settled = {
+        "hooks": config.hooks.model_copy(update={"tool_audit": hooks_policy}),
         "knowledge_sources": _sources(config, document),
         "store": _store(config.store, document),
         "upstreams": {name: _upstream(name, each, document) for name, each in config.upstreams.items()},

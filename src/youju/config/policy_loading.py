@@ -31,7 +31,8 @@ def settled_policy(
         path = configured_at(policy.rules_file, document, (*location, "rules_file"))
         if not os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises when a parent may not be read
             raise document.error((*location, "rules_file"), f"there is no file {path}. Check the path.")
-        return _from_file(read_document(path, base=document.base), find_mistakes)
+        read = _from_file(read_document(path, base=document.base), find_mistakes)
+        return read.model_copy(update={"rules_file": path})
     for within, message in write_mistakes(policy):
         raise document.error((*location, *within), message)
     if policy.whitelist is None:

@@ -42,12 +42,25 @@ def init(
         list[str] | None, Option(metavar="NAME", help="With --wrap: a server to leave as it is. Repeatable.")
     ] = None,
     write: Annotated[bool, Option("--write", help="With --wrap: change the file, and keep a backup.")] = False,
+    hooks: Annotated[bool, Option("--hooks", help="Add Youju's hooks to Claude Code's settings.")] = False,
+    scope: Annotated[Literal["project", "local", "user"], Option(help="With --hooks: which settings.")] = "project",
+    undo: Annotated[bool, Option("--undo", help="With --hooks: take them out again.")] = False,
+    dry_run: Annotated[bool, Option("--dry-run", help="With --hooks: only show the change.")] = False,
 ) -> None:
     """Write a config, and show how to connect an MCP client."""
     from youju.config.loading import CONFIG_NAME, find_config_dir, sources_at
     from youju.config.template import source_entries, write_template
 
     folder, sources = find_config_dir(config_dir), sources_at(source or ())
+    if hooks:
+        from youju.cli.hook_settings import change_hooks
+
+        if sources or wrap or skip:
+            raise InputError("--hooks changes only Claude Code's settings. Run --source or --wrap by itself.")
+        change_hooks(folder, scope, undo=undo, write=not dry_run)
+        return
+    if undo or dry_run or scope != "project":
+        raise InputError("--scope, --undo and --dry-run go with --hooks. Add it, or leave them out.")
     if wrap is not None:
         from youju.cli import wrapping
 
