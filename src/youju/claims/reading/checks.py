@@ -12,6 +12,8 @@ from youju.claims.reading.wording import blanked, has, is_filler, pattern
 
 Verdict = Literal["good", "bad", "not_run", "open"]
 
+_LONGEST_LIST = 12
+
 
 @dataclass
 class Mention:
@@ -60,7 +62,7 @@ def _read(sentence: list[Clause], earlier: list[Mention]) -> list[Mention]:
             if group and group[-1].topic == mention.topic and has("among_them", clause.words):
                 mention.about = group[-1].about or mention.about
             found.append(mention)
-            group = [*listed, mention]
+            group = [*listed, mention][-_LONGEST_LIST:]
             if verdict == "good" and not _is_said_of(clause.words, subjects, place):
                 verdict, mention.is_listed = None, False
             _give(group, verdict, clause)
@@ -166,6 +168,7 @@ def _implied(clause: Clause, verdict: Verdict, earlier: list[Mention]) -> list[M
 
 
 def _give(group: list[Mention], verdict: Verdict | None, clause: Clause) -> None:
+    adds_counts = clause.firm_until > 0 and not subjects_in(clause.words)
     for mention in group:
         if verdict == "open" and mention.verdicts:
             continue
@@ -173,7 +176,7 @@ def _give(group: list[Mention], verdict: Verdict | None, clause: Clause) -> None
             mention.verdicts.add(verdict)
         if not mention.clauses or mention.clauses[-1] is not clause:
             mention.clauses.append(clause)
-            if clause.firm_until > 0 and not subjects_in(clause.words):
+            if adds_counts:
                 mention.counted += f", {clause.words}"
 
 
