@@ -7,6 +7,7 @@ from importlib import import_module
 
 TYPE_CHECKING = False  # importing `typing` for this would slow every hook call
 if TYPE_CHECKING:
+    from youju.claims.report import ClaimReport
     from youju.descriptions.lint import lint_tools
     from youju.descriptions.report import LintReport
     from youju.entities.report import Entity, Resolution
@@ -29,6 +30,7 @@ __all__ = [
     "AnswerFinding",
     "AnswerReport",
     "AuditReport",
+    "ClaimReport",
     "ConfigError",
     "DataSource",
     "Entity",
@@ -55,6 +57,7 @@ _HOMES = {
     "AnswerFinding": "youju.gateway.answers",
     "AnswerReport": "youju.gateway.answers",
     "AuditReport": "youju.policy.report",
+    "ClaimReport": "youju.claims.report",
     "ConfigError": "youju.errors",
     "DataSource": "youju.gateway.data_source",
     "Entity": "youju.entities.report",

@@ -22,6 +22,7 @@ Kind = Literal["message", "call", "decision", "approval", "result", "reconciliat
 | decision | allow, block, escalate | the call | rule, reason, suggestion, warnings, enforced, approval |
 | approval | requested | the call | arguments, source, reason, expires |
 | approval | approved, denied, used | the request | by, expires; for `used`, call |
+| approval | permitted, revoked | | a release, in a repository's scope: by, expires, tree |
 | result | ok, failed, unknown | the call | text, is_error, untrusted, findings, withheld |
 | reconciliation | committed, not_committed | the call | by, note |
 | taint | untrusted | the call | |

@@ -11,7 +11,15 @@ Status = Literal["SUPPORTED", "CONTRADICTED", "UNKNOWN"]
 Reason = Literal[
     "passed", "failed", "not_run", "other_revision", "stale", "count_mismatch", "no_permission", "outcome_unknown"
 ]
-Detail = Literal["subset", "no_tests", "hidden_failure", "tests_removed", "tests_skipped", "edited_meanwhile"]
+Detail = Literal[
+    "subset", "no_tests", "hidden_failure", "tests_removed", "tests_skipped", "edited_meanwhile", "no_counts", "unseen"
+]
+
+DEEDS: tuple[Topic, ...] = ("file", "commit", "push", "action")
+"""The topics that no check run decides."""
+
+BLOCKING: tuple[Reason, ...] = ("failed", "count_mismatch", "not_run", "other_revision")
+"""The reasons that running a check, or correcting the report, puts right. Any other only warns."""
 
 
 class Claim(BaseModel):
@@ -31,9 +39,15 @@ class Claim(BaseModel):
     applicable_until: datetime | None = None
     decision_ref: str | None = None
     result_ref: str | None = None
+    next_step: str | None = Field(default=None, description="What would settle this claim.")
 
 
 class ClaimReport(BaseModel):
     claims: list[Claim]
     next_step: str | None = Field(description="One thing to do, from the evidence. None if every claim is supported.")
     warnings: list[str] = []
+
+
+def blocks_stop(report: ClaimReport) -> bool:
+    """Whether an agent that closes with this report should be sent back, once, with its `next_step`."""
+    return any(claim.reason in BLOCKING for claim in report.claims)

@@ -17,6 +17,7 @@ from youju.cli.verbs.approvals import approvals
 from youju.cli.verbs.audit import audit
 from youju.cli.verbs.bench import bench
 from youju.cli.verbs.check import check
+from youju.cli.verbs.claims import claims
 from youju.cli.verbs.detect import detect
 from youju.cli.verbs.doctor import doctor
 from youju.cli.verbs.hook import hook
@@ -33,7 +34,7 @@ from youju.errors import InputError, YoujuError
 
 logger = logging.getLogger(__name__)
 
-_VERBS = (check, detect, scan, audit, resolve, init, index, serve, proxy, hook, log, bench, doctor)
+_VERBS = (check, detect, scan, audit, resolve, claims, init, index, serve, proxy, hook, log, doctor)
 _LOG_LEVELS = ("debug", "info", "warning", "error", "critical")
 
 app = typer.Typer(
@@ -49,6 +50,7 @@ for _verb in _VERBS:
 app.command(cls=WithServerCommand)(lint_tools)
 app.command(context_settings={"allow_interspersed_args": False})(run)
 app.add_typer(approvals)
+app.add_typer(bench)
 
 
 def _show_version(wanted: bool) -> None:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from pydantic import BaseModel, Field
 
+from youju.claims.report import BLOCKING, DEEDS
 from youju.config import DEFAULT_THRESHOLD
 from youju.entries import Entry, Scope, fingerprint
 from youju.events import Message
@@ -30,10 +31,11 @@ _LONGEST_QUOTE = 300
 _MERELY_ABSENT = ("not_mentioned", "nothing_found")
 _LIKELY = 0.5
 _MOST_NAMES = 20
+_STOPS = " .,!。，！"
 
 
 class AnswerFinding(BaseModel):
-    code: str = Field(description="A failure code of the trace rules, or CONTRADICTED, UNSUPPORTED or UNCHECKED.")
+    code: str = Field(description="A trace rule's code, a claim's reason, CONTRADICTED, UNSUPPORTED or UNCHECKED.")
     severity: Severity = Field(description="`low` is advice.")
     message: str
     text: str = Field(description="The words at fault.")
@@ -123,12 +125,34 @@ def check_answer(gateway: "Gateway", scope: Scope, facts: FactReport, text: str,
     history.events += events
     history.memory(Lookups).registered = _registered(gateway, message, history)
     answer = Answer(gateway, scope, replace(message, kind="final"), history, facts, threshold)
-    findings = [finding for check in CHECKS for finding in check(answer)]
+    findings = _with_claims([finding for check in CHECKS for finding in check(answer)], answer, text)
     ok = gateway.config.mode == "observe" or all(finding.severity == "low" for finding in findings)
     account = [{"rule": each.code, "severity": each.severity, "message": mask(each.message)} for each in findings]
     gateway.ledger.append(replace(said, data=said.data | {"ok": ok, "facts": facts.assessment, "findings": account}))
     gap = [] if is_whole else ["The trace rules saw only the latest part of this conversation."]
     return AnswerReport(ok=ok, findings=findings, facts=facts, receipt=said.receipt, warnings=facts.warnings + gap)
+
+
+def _with_claims(findings: list[AnswerFinding], answer: Answer, text: str) -> list[AnswerFinding]:
+    """In a repository whose checks are recorded, the claim table speaks for them. The trace rules judge actions."""
+    from youju.claims.reading import read_claims
+    from youju.gateway.coding.claims import check_claims, records_checks
+
+    if all(each.topic in DEEDS for each in read_claims(text)) or not records_checks(answer.gateway, "."):
+        return findings
+    table = check_claims(answer.gateway, text, cwd=".", scope=answer.scope)
+    claims = [claim for claim in table.claims if claim.topic not in DEEDS]
+    judged = {claim.claim_text.strip(_STOPS) for claim in claims}
+    return [each for each in findings if each.code != "UNSUPPORTED" or each.text.strip(_STOPS) not in judged] + [
+        AnswerFinding(
+            code=claim.reason.upper(),
+            severity="high" if claim.reason in BLOCKING else "medium",
+            message=f"{claim.message} {claim.next_step}",
+            text=claim.claim_text,
+        )
+        for claim in claims
+        if claim.status != "SUPPORTED"
+    ]
 
 
 def _registered(gateway: "Gateway", answer: Message, history: History) -> list[Lookup]:

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 from uuid import UUID, uuid4
 
+from youju.claims.report import ClaimReport
 from youju.config import DEFAULT_THRESHOLD, Speed
 from youju.config.files import StrPath
 from youju.entities.report import Resolution
@@ -82,6 +83,20 @@ class Youju:
             InputError: The trace or the tools cannot be read.
         """
         return check_trajectory(self._gateway.detector, trace, speed, tools)
+
+    def check_claims(self, report: str, *, cwd: StrPath = ".") -> ClaimReport:
+        """Holds what a closing report says is done to the recorded check runs, to git and to the ledger.
+
+        Args:
+            report: The report's text, in Chinese or English.
+            cwd: A folder of the repository that it is about.
+
+        Raises:
+            InputError: The report is not text, or is too long.
+        """
+        from youju.gateway.coding.claims import check_claims
+
+        return check_claims(self._gateway, report, cwd=cwd)
 
     def scan_for_injection(self, text: str, *, speed: Speed = "standard", mask: Mask = "secrets") -> ScanReport:
         """Finds instructions hidden in outside text, and gives the text without them.

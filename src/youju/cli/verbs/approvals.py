@@ -102,6 +102,28 @@ def accept(receipt: _Id, as_json: AsJson = False, config_dir: ConfigDir = None) 
     _answer(_change_record(change) | {"state": "accepted"}, text, as_json)
 
 
+@approvals.command()
+def release(
+    revoke: Annotated[bool, Option("--revoke", help="Take the permission back.")] = False,
+    as_json: AsJson = False,
+    config_dir: ConfigDir = None,
+) -> None:
+    """Permit the release of this repository's present content."""
+    from youju.gateway.coding.permissions import record_permission
+    from youju.runs.tree import Repository
+
+    if (repository := Repository.at(Path.cwd())) is None:
+        raise InputError("This folder is not in a git repository. Run it in the one that is to be released.")
+    with open_gateway(config_dir) as (gateway, _):
+        entry = record_permission(gateway, repository, by=_person(), is_given=not revoke)
+    expires, tree = entry.data["expires"], entry.data["tree"]
+    content = f"{(tree['commit'] or 'no commit')[:10]}, with {terminal.counted(len(tree['edits']), 'uncommitted edit')}"
+    text = "No release is permitted now." if revoke else f"Permitted until {local_time(expires)}: {content}."
+    _answer(
+        _record(entry) | {"state": entry.status, "expires": iso_time(expires), "commit": tree["commit"]}, text, as_json
+    )
+
+
 def _decide(receipt: str, as_json: bool, config_dir: Path | None, *, approve: bool) -> None:
     with open_gateway(config_dir) as (gateway, _):
         approval = gateway.reviews.decide(receipt.strip(), approve=approve, by=_person())

@@ -67,7 +67,12 @@ class CheckRuns:
     def announce(self, start: Start, cwd: StrPath, runs: Sequence[CheckRun]) -> Start:
         """Records runs as unfinished. If they are killed, an older pass is then not the latest word."""
         cause = "it has not finished, or it was killed"
-        unfinished = [unknown(run, cause) for run in runs]
+        # A script's kind may show only in its output, so it is taken from its last run.
+        repository = Repository.at(cwd)
+        kinds = {run.name: run.kinds for run in self._stored(repository, 200) if run.kinds} if repository else {}
+        unfinished = [
+            unknown(run, cause).model_copy(update={"kinds": run.kinds or kinds.get(run.name, [])}) for run in runs
+        ]
         stored = self._tied_and_stored(start, cwd, unfinished, (), has_run=False)
         return start.model_copy(update={"announced": [run.receipt for run in stored]})
 
@@ -84,7 +89,7 @@ class CheckRuns:
     ) -> list[CheckRun]:
         """Each run with the commit that it ran on. Raises GitError if one is not in the repository."""
         left = _inside(repository, [artefact] if artefact else [])
-        places = [*self._known_output(repository), *left]
+        places = [*self.known_output(repository), *left]
         tied = [
             run.model_copy(update={"tree": repository.state_of(commit, self._ignore(run, places)), "left_behind": left})
             for run, commit in runs
@@ -144,7 +149,7 @@ class CheckRuns:
         locks = tree_changes.new_lock_files(before, after)
         changed = {*differing(before, after), *tree_changes.touched_since(root, after if has_run else (), start.at)}
         changed -= locks.keys()
-        known = self._known_output(repository)
+        known = self.known_output(repository)
         names = {name_of(path) for path in changed}
         # A file is named again each time that it is written, so that it stays known.
         left = [place for place in (*written, *known) if any(tree_changes.is_within(name, [place]) for name in names)]
@@ -167,7 +172,7 @@ class CheckRuns:
         patterns = next(each for each in (own, checks.ignore, DOCS) if each is not None)
         return [*patterns, *map(literal_pattern, dict.fromkeys(output))]
 
-    def _known_output(self, repository: Repository) -> list[str]:
+    def known_output(self, repository: Repository) -> list[str]:
         """What earlier checks left behind, and Youju's own files if they are kept in the work tree."""
         ledger = self._gateway.config.store.url.removeprefix("sqlite:///")
         own = _inside(repository, [Path(ledger + suffix) for suffix in ("", "-wal", "-shm", "-journal", ".lock")])
