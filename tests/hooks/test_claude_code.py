@@ -52,6 +52,7 @@ def test_the_users_decisions_and_files_go_to_the_user(hook):
         "bash -c 'youju run --import a.xml'",
         "echo x >> ~/config/config.yaml",
         "cd $HOME/config && sed -i s/a/b/ config.yaml",
+        "youju approvals release",
         "rm -rf .claude",
     ):
         assert decision(hook, command) == "ask", command

@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from youju.hooks.claude_code.events import Event, worded
@@ -31,6 +32,7 @@ def record_checks(event: Event, gateway: "Gateway") -> None:
     if not (event.command and holds_check(event.command, named)):
         return
     from youju.gateway.coding.check_runs import CheckRuns, Start
+    from youju.runs.tree import Repository
 
     # After a `cd`, the event's own folder is no longer the one where the line began.
     kept = Memory(gateway.state_dir, event.scope).take(_key(event))
@@ -38,7 +40,9 @@ def record_checks(event: Event, gateway: "Gateway") -> None:
     start = Start.model_validate(kept["start"]) if kept else None
     steps = list(steps_of(event.command, cwd))
     places = [index for index, step in enumerate(steps) if step.source and holds_check(step.source, named)]
-    edits = [index for index, step in enumerate(steps) if _may_edit(step, is_check=index in places)]
+    repository = Repository.at(steps[places[0]].folder if places else cwd)
+    root = repository.root if repository else cwd
+    edits = [index for index, step in enumerate(steps) if _may_edit(step, root, is_check=index in places)]
     swaps = [index for index in edits if steps[index].is_among("swappers")]
     runs, store = _observed(event, gateway), CheckRuns(gateway)
     for number, run in enumerate(runs):
@@ -63,10 +67,10 @@ def _key(event: Event) -> tuple[str, ...]:
     return "start", event.text("tool_use_id"), event.command
 
 
-def _may_edit(step: Step, *, is_check: bool) -> bool:
+def _may_edit(step: Step, root: Path, *, is_check: bool) -> bool:
     if is_check:
         return step.has_editing_option("any")
-    writes = any(not output.startswith(("/dev/", "/tmp/")) for output in step.outputs)
+    writes = any(located(output, step.folder).resolve().is_relative_to(root) for output in step.outputs)
     return writes or not (step.only_reads or (step.program == "tee" and step.is_piped))
 
 

@@ -1,4 +1,4 @@
-"""A command line as steps, each with its program and its folder. It is read for its likely effect, and is no sandbox."""
+"""A command line as steps, each with its program and its folder. It is read for its likely effect alone."""
 
 import os
 import re
