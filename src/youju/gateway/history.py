@@ -50,6 +50,9 @@ class History:
     def scopes(self, limit: int | None = None) -> list[ScopeSummary]:
         return queries.scopes(self._ledger, limit)
 
+    def has_checks(self) -> bool:
+        return queries.has_checks(self._ledger)
+
     def thread(self, receipt: str) -> list[Entry]:
         """The call that the receipt belongs to, and all that is recorded about it."""
         if self._ledger.exists():

@@ -145,6 +145,10 @@ def older_than(ledger: Ledger, cutoff: float) -> Iterator[list[Entry]]:
         yield old
 
 
+def has_checks(ledger: Ledger) -> bool:
+    return any(pages(ledger, _c.kind == "check"))
+
+
 def first_checks(book: Book, scope: Scope, before: float) -> list[Entry]:
     query = select(entries).where(*_within(scope), _c.kind == "check").order_by(_c.seq).limit(10)
     return [entry for entry in book.fetch(query) if entry.at < before]

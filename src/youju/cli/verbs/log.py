@@ -18,6 +18,7 @@ from youju.text.visible import visible
 
 if TYPE_CHECKING:
     from youju.entries import Entry
+    from youju.gateway.core import Gateway
     from youju.gateway.history import History, LoggedCall
 
 _DEFAULT_LIMIT = 50
@@ -43,6 +44,7 @@ def log(
         Option(min=0, max=2**62, metavar="N", help=f"At most so many; 0 for all. Default: {_DEFAULT_LIMIT}."),
     ] = None,
     scopes: Annotated[bool, Option("--scopes", help="List the scopes, not the calls.")] = False,
+    checks: Annotated[bool, Option("--checks", help="List this repository's check runs, not the calls.")] = False,
     export: Annotated[bool, Option("--export", help="Print a scope (default: the latest) for `detect`.")] = False,
     as_json: Annotated[bool, Option("--json", help="Print one JSON line for each.")] = False,
     config_dir: ConfigDir = None,
@@ -51,7 +53,7 @@ def log(
     from youju.gateway.history import History
     from youju.store.queries import CallFilter
 
-    modes = {"RECEIPT": receipt, "--scopes": scopes or None, "--export": export or None}
+    modes = {"RECEIPT": receipt, "--scopes": scopes or None, "--export": export or None, "--checks": checks or None}
     filters = {"--scope": scope, "--tool": tool, "--decision": decision, "--status": status, "--since": since}
     _refuse_clashes(modes | filters | {"--limit": limit})
     start = None if since is None else _moment(since)
@@ -61,6 +63,8 @@ def log(
         history = History(gateway.ledger)
         if receipt is not None:
             _show_thread(history.thread(receipt.strip()), as_json=as_json)
+        elif checks:
+            _show_checks(gateway, most, as_json)
         elif export:
             for piece in history.export(history.scope(scope)):
                 terminal.print_text(piece)
@@ -69,11 +73,13 @@ def log(
         ):
             is_empty = wanted == CallFilter() or not gateway.ledger.exists()
             terminal.note(f"Nothing recorded in {gateway.ledger.database.path}." if is_empty else "No call matches.")
+            if is_empty and history.has_checks():
+                terminal.note("That leaves out check runs, which `youju log --checks` lists.")
 
 
 def _refuse_clashes(options: dict[str, object]) -> None:
     given = [name for name, value in options.items() if value is not None]
-    for mode, taken in (("RECEIPT", None), ("--scopes", "--limit"), ("--export", "--scope")):
+    for mode, taken in (("RECEIPT", None), ("--scopes", "--limit"), ("--checks", "--limit"), ("--export", "--scope")):
         if mode in given and (others := [name for name in given if name not in (mode, taken)]):
             raise InputError(f"{mode} does not go with {others[0]}. Leave one of them out.")
 
@@ -152,6 +158,26 @@ def _show_scopes(history: "History", most: int | None, as_json: bool) -> int:
     if most and len(found) > most:
         terminal.note(f"These are the latest {most:,}. --limit 0 shows all.")
     return len(found)
+
+
+def _show_checks(gateway: "Gateway", most: int | None, as_json: bool) -> None:
+    from youju.gateway.coding.check_runs import CheckRuns
+    from youju.runs.tree import Repository
+
+    if (repository := Repository.at(".")) is None:
+        raise InputError("This folder is not in a git work tree. Go to the one whose check runs you want.")
+    runs = CheckRuns(gateway).of(repository, min(most or 2**60, 2**60))
+    if not runs:
+        terminal.note(f"No check run is recorded for {repository.root}. `youju run -- COMMAND` records one.")
+    elif not as_json:
+        _say(_ROW.format("TIME", "RECEIPT", "ORIGIN", "OUTCOME", "CHECK"))
+    for run in reversed(runs):
+        if as_json:
+            terminal.print_json(run.model_dump(mode="json"))
+            continue
+        remark = "edited meanwhile" if run.edited_meanwhile else run.cause
+        what = f"{run.name}: {shortened(run.command, 60)}{f'  [{remark}]' if remark else ''}"
+        _say(_ROW.format(local_time(run.finished_at.timestamp()), run.receipt, run.origin, run.outcome, visible(what)))
 
 
 def _show_thread(thread: list["Entry"], *, as_json: bool) -> None:

@@ -66,7 +66,7 @@ def import_artefact(gateway: "Gateway", file: Path, commit: str | None, name: st
     wanted = commit and _resolved(repository, commit)
     kinds = {check.name: check.kind for check in gateway.config.checks.required if check.kind}
     runs = []
-    for run, own in from_artefact(_read_report(file), name):
+    for run, own in from_artefact(_read_report(file), name or file.stem):
         if own and wanted and not wanted.startswith(own.lower()):
             raise InputError(f"{file} is about the commit {own}, not {commit}. Leave --commit out, or fetch its file.")
         if not (revision := own or wanted):
