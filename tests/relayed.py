@@ -13,7 +13,7 @@ from youju.gateway.core import Gateway
 from youju.mcp.proxy.relay import build_proxy
 
 PLAIN_SERVER = str(Path(__file__).parent / "proxy" / "plain_server.py")
-OWN_TOOLS = {"check_facts", "list_sources", "check_trajectory", "scan_for_injection", "audit_tool_call"}
+OWN_TOOLS = {"check_facts", "list_sources", "check_trajectory", "check_claims", "scan_for_injection", "audit_tool_call"}
 
 
 def plain(label, *tools, **settings):

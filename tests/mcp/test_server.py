@@ -146,6 +146,7 @@ def test_tools_say_when_to_call_them_and_take_no_paths(config_dir):
         "check_facts": ["statement", "threshold", "evidence", "sources"],
         "list_sources": [],
         "check_trajectory": ["trace"],
+        "check_claims": ["report"],
         "scan_for_injection": ["text"],
         "audit_tool_call": ["tool_name", "params"],
     }
@@ -161,7 +162,10 @@ def test_the_system_prompt_names_the_fact_tools_as_they_exist(youju, language):
     prompt = youju("init", "--language", language).out.split("\n\n")[-1]
     assert len(prompt.splitlines()) == 3
     tools = in_process(lambda client: client.list_tools()).tools
-    assert set(re.findall(r"[a-z]+_[a-z_]+", prompt)) == {tool.name for tool in tools} - {"check_trajectory"}
+    assert set(re.findall(r"[a-z]+_[a-z_]+", prompt)) == {tool.name for tool in tools} - {
+        "check_trajectory",
+        "check_claims",
+    }
 
 
 @pytest.mark.parametrize(
