@@ -30,6 +30,10 @@ class Detector:
         not_assessed = [name for name, code in CODES.items() if code.rule is None]
         if trace.tools is None:
             not_assessed.insert(0, "SCHEMA_VIOLATION")
+        if trace.format in ("claude_code", "codex"):
+            from youju.traces.audits.closing_claims import audit_claims
+
+            checks += list(audit_claims(trace, checks))
         digest = None
         if trace.entries:
             from youju.traces.audits.admissions import audit_ledger, result_hash
