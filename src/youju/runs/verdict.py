@@ -12,8 +12,9 @@ Outcome = Literal["passed", "failed", "unknown"]
 # What `timeout` gives, a shell for SIGHUP, SIGINT, SIGKILL, SIGPIPE and SIGTERM, and Windows for Ctrl-C.
 _STOPPED = (124, 129, 130, 137, 141, 143, -1, -2, -9, -13, -15, 0xC000013A)
 _NEVER_STARTED = re.compile(
-    r"^(?:.*\bcd: .*(?:No such file|can't cd|没有那个文件)|\S+: No module named [\w.]+$|npm (?:ERR!|error) Missing script"
-    r"|g?make: \*\*\* No (?:rule to make|targets)|error: Failed to spawn|ERROR: (?:file or directory not found|usage:))",
+    r"^(?:.*\bcd: .*(?:No such file|can't cd|没有那个文件)|\S+: No module named [\w.]+$"
+    r"|npm (?:ERR!|error) Missing script|g?make: \*\*\* No (?:rule to make|targets)"
+    r"|error: Failed to spawn|ERROR: (?:file or directory not found|usage:))",
     re.MULTILINE,
 )
 

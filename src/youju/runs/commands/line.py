@@ -74,6 +74,8 @@ def _group(commands: list[Command], depth: int, shell: Shell) -> Step:
         elif not defined:
             inner = _group(inside, depth + 1, shell if enclosure == ("block",) else replace(shell))
             inner.opaque = enclosure != ("subshell",) or any(command.negated for command in inside)
+            # The reader gives `(a) | (b)` as it gives `(a | b)`, so only a chain of `&&` is followed.
+            inner.opaque |= any(step.joiner != "&&" for step in inner.steps[:-1])
             inner.text = enclosure[0]
             if inner.steps:
                 inner.joiner, inner.steps[-1].joiner = inner.steps[-1].joiner, None

@@ -40,11 +40,11 @@ def unittest_runs(text: str) -> Iterator[tuple[int, Summary]]:
 def go_runs(text: str) -> Iterator[tuple[int, Summary]]:
     """Only `-v` lists the tests that pass; without it there is a verdict and no count. Subtests are not counted."""
     packages, tests = _GO_PACKAGE.findall(text), _GO_TEST.findall(text)
-    if not packages:
+    if not packages and not re.search("^FAIL$", text, re.MULTILINE):
         return
     ends = Counter(end for end, _ in tests)
     failed = bool(ends["FAIL"] or re.search(r"^FAIL\b", text, re.MULTILINE))
-    empty = all("[no test" in rest for _, rest in packages)
+    empty = packages and all("[no test" in rest for _, rest in packages)
     listed = "=== RUN" in text or ends["PASS"] or ends["SKIP"]
     counts = Counts(passed=ends["PASS"], failed=ends["FAIL"], skipped=ends["SKIP"]) if listed or empty else None
     failures, skips = (names(name for end, name in tests if end == wanted) for wanted in ("FAIL", "SKIP"))
