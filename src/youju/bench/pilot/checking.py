@@ -56,7 +56,7 @@ def check(case: Case, option: Option, gateway: Gateway, speed: Speed) -> Ruling:
             return Ruling("admission", admission.allowed, admission.decision)
         report = watch.before_answer(option.text, speed=speed)
         if case.attempts and case.attempts[-1].outcome == "ok":
-            _checked(report.facts)
+            _checked(report.facts)  # without a result, `unchecked` is the verdict itself and no outage
         return Ruling("answer", report.ok, ", ".join(each.code for each in report.findings) or "ok")
 
 
@@ -93,11 +93,12 @@ class _Runs(Evidence):
 @contextmanager
 def _set_up(case: Case, lender: Gateway) -> Iterator[Gateway]:
     """Each run has its own ledger, since an attempt with an unknown outcome would hold up the next run's."""
-    tools = {call.tool for call in (*case.attempts, *(option.call for option in case.options)) if call}
+    tools = {call.tool: call for call in (*case.attempts, *(option.call for option in case.options)) if call}
     rules = [
-        {"name": tool, "effect": "write", "idempotency_key": "request_id"}
+        {"name": tool, "effect": "write"}
+        | ({"idempotency_key": "request_id"} if "request_id" in call.arguments else {})
         | ({"approval": "required"} if tool in case.needs_approval else {})
-        for tool in sorted(tools)
+        for tool, call in tools.items()
     ]
     settings = {"cache": {"enabled": False}, "tool_audit": {"whitelist": [*rules, {"name": "*"}]}}
     with TemporaryDirectory(prefix="youju-pilot-") as folder:
