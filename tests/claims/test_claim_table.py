@@ -69,6 +69,9 @@ def test_each_case_in_both_languages(tmp_path, monkeypatch):
         gateway.config = config.model_copy(update={"checks": config.checks.model_copy(update={"ttl": 1e-6})})
         expect(ALL, "stale", blocks=False)
         gateway.config = config
+        (root / "new.py").touch()
+        expect(("I created new.py.",), "passed", blocks=False)
+        expect(("I created absent.py.",), "failed", blocks=True)
         suite.write_text(GOOD + BAD)
         expect(ALL, "other_revision", blocks=True)
         run()

@@ -12,6 +12,7 @@ from youju.claims.evidence import Sighting, State, SuiteEdits
 from youju.claims.wording import pattern
 from youju.runs.git import GitError
 from youju.runs.tree import Repository
+from youju.runs.tree_patterns import CACHES
 
 _HASH = re.compile(r"(?<![0-9a-zA-Z])[0-9a-f]{7,40}(?![0-9a-zA-Z])")
 _BRANCH = re.compile(r"[\w][\w./-]*", re.ASCII)
@@ -177,9 +178,7 @@ class Inspection:
 
     @cached_property
     def _untracked(self) -> list[str]:
-        names = self._names("ls-files", "--others", "--exclude-standard")
-        counted = self._repository.counted(dict.fromkeys((name.encode() for name in names), b"-"), ())
-        return [name for name in names if name.encode() in counted]
+        return self._names("ls-files", "--others", "--exclude-standard", *(f"--exclude={each}" for each in CACHES))
 
     @cached_property
     def _uncommitted(self) -> list[str]:
