@@ -178,7 +178,9 @@ class Inspection:
 
     @cached_property
     def _untracked(self) -> list[str]:
-        return self._names("ls-files", "--others", "--exclude-standard", *(f"--exclude={each}" for each in CACHES))
+        # `init --hooks` writes the settings, and they are no part of the agent's work.
+        skipped = (f"--exclude={each}" for each in (*CACHES, "**/.claude/settings.json"))
+        return self._names("ls-files", "--others", "--exclude-standard", *skipped)
 
     @cached_property
     def _uncommitted(self) -> list[str]:
