@@ -16,7 +16,8 @@ from youju.runs.tree_patterns import CACHES
 
 _HASH = re.compile(r"(?<![0-9a-zA-Z])[0-9a-f]{7,40}(?![0-9a-zA-Z])")
 _BRANCH = re.compile(r"[\w][\w./-]*", re.ASCII)
-_TEST_NAME = re.compile(r"(?:^|::|\.)([Tt]est\w*)(?:\[.*\]|/.*)?$")
+# A slash follows a Go test that has subtests, but also the folder in `tests/test_a.py::test_b`.
+_TEST_NAME = re.compile(r"(?:^|::|\.)([Tt]est\w*+(?=\[.*\]$|$)|Test\w*+(?=/(?!.*(?:::| > | › ))))")
 _TEST_PATHS = (":(icase)*test*", ":(icase)*spec*", "*.rs")
 _MOST_COMMITS = 50
 _MOST_NEW_FILES = 100
