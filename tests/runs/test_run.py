@@ -1,3 +1,4 @@
+import json
 import os
 import signal
 import subprocess
@@ -55,7 +56,15 @@ def test_pytest_is_not_voided_by_what_it_leaves_behind(youju, project, monkeypat
         ("echo 2 >> app.py", ["app.py"]),
         ("cp -p app.py ../old; echo 2 > app.py; cp -p ../old app.py", ["app.py"]),
         ("echo 1 > test_new.py; rm lib/util.py", ["lib/util.py", "test_new.py"]),
-        ("echo 2 >> README.md; touch .coverage a.log uv.lock; echo 1 | tee said.txt", []),
+        (
+            "mkdir build dist tests; touch build/a.js build/a.o dist/tool.py tests/results.json",
+            ["build/a.js", "dist/tool.py", "tests/results.json"],
+        ),
+        (
+            "echo 2 >> README.md; touch .coverage a.log uv.lock; echo 1 | tee said.txt;"
+            "mkdir -p target build/lib; cp app.py build/lib; touch target/CACHEDIR.TAG target/made.rs",
+            [],
+        ),
     ],
 )
 def test_an_edit_during_the_run_voids_it(shell, line, edited):
@@ -73,6 +82,28 @@ def test_a_build_voids_neither_itself_nor_earlier_runs(shell, project):
     assert [holds(run) for run in recorded()] == [True] * 3
     write(project, {"build/tool.py": "2"})
     assert [holds(run) for run in recorded()] == [False] * 3
+
+
+def test_source_beside_output_still_counts(shell, project):
+    shell("mkdir build; touch build/a.o")
+    write(project, {"build/tool.py": "1"})
+    assert not holds(recorded()[0])
+
+
+def test_a_committed_file_that_the_command_writes_is_no_report(shell, project):
+    write(project, {"prices.csv": "1"})
+    commit(project)
+    shell("echo 2 > prices.csv")
+    assert recorded()[0].edited_meanwhile == ["prices.csv"]
+
+
+def test_a_run_in_a_work_tree_inside_this_one_is_no_evidence_for_it(youju, project):
+    git(project, "worktree", "add", "-q", ".claude/worktrees/other")
+    write(project, {"pytest": "#!/bin/sh\necho '=== 3 passed in 0.1s ==='"})
+    (project / "pytest").chmod(0o755)
+    for folder in (".claude/worktrees/other", "lib"):
+        youju("run", "--", "sh", "-c", f"cd {folder} && {project}/pytest")
+    assert [(run.folder, run.outcome) for run in recorded()] == [("lib", "passed")]
 
 
 def test_a_check_has_its_own_patterns_and_folder(shell, project, monkeypatch):
@@ -151,6 +182,26 @@ def test_an_import_is_evidence_for_its_commit(youju, project):
     assert (run.origin, holds(run)) == ("import", True)
     write(project, {"app.py": "x = 2\n"})
     assert not holds(run)
+
+
+def test_github_check_runs_are_imported_for_their_own_commit_or_not_at_all(youju, project):
+    def imported(shas, *options):
+        states = [("tests", "completed", "success"), ("lint", "completed", "failure"), ("build", "queued", None)]
+        keys = ("name", "status", "conclusion", "head_sha")
+        runs = [dict(zip(keys, (*state, sha), strict=True)) for state, sha in zip(states, shas, strict=True)]
+        write(project, {"ci.json": json.dumps({"total_count": 3, "check_runs": runs})})
+        return youju("run", "--import", "ci.json", *options)
+
+    old = Repository.at(project).commit()
+    assert "has no commit" in imported([old, old, "f" * 40]).err
+    assert imported([old] * 3).status == 0
+    runs = {run.name: run for run in recorded()}
+    outcomes = sorted((run.name, run.outcome) for run in recorded())
+    assert (outcomes, holds(runs["tests"])) == ([("build", "unknown"), ("lint", "failed"), ("tests", "passed")], True)
+    write(project, {"app.py": "x = 2\n"})
+    commit(project)
+    assert not holds(runs["tests"])
+    assert "is about the commit" in imported([old] * 3, "--commit", "HEAD").err
 
 
 def test_the_ledger_masks_shows_and_prunes_runs(youju, shell, monkeypatch):

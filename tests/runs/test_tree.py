@@ -6,6 +6,7 @@ import pytest
 from work_trees import commit, git, new_repository, project_fixture, write  # noqa: F401
 
 from youju.runs.tree import Repository
+from youju.runs.tree_files import matching
 
 ODD_NAMES = ["数据 1.py", "-n", "a\nb", 'q"[*].py', ":(top)x", os.fsdecode(b"caf\xe9.py")]
 
@@ -89,6 +90,16 @@ def test_docs_are_ignored_and_their_look_alikes_are_not(project):
     write(project, dict.fromkeys(docs + others, "new"))
     assert repository.differences(clean) == others
     assert repository.differences(strict) == sorted(docs + others)
+
+
+def test_patterns_cover_what_git_says_they_cover(project):
+    names = ["a b.log", "Gen/x.py", "lib/x1.py", "数据/y", "keep.log", "z"]
+    write(project, dict.fromkeys(names, "1"))
+    files = dict.fromkeys(map(os.fsencode, names), b"100644 " + b"a" * 40)
+    for patterns in (["*.log", "!keep.log"], ["Gen/"], ["[a-z][0-9].py"], ["数据"], ["?"], ["a\\ b.*"], []):
+        options = [f"--exclude={pattern}" for pattern in (*patterns, "nothing")]
+        covered = git(project, "ls-files", "-z", "-o", "-i", *options).split(b"\0")[:-1]
+        assert (matching(project, files, patterns), bool(covered)) == (set(covered), bool(patterns))
 
 
 def test_looking_leaves_git_as_it_was(project):

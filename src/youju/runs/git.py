@@ -10,11 +10,13 @@ _PATIENCE = 120
 """Seconds for one command."""
 _SETTINGS = (
     f"core.hooksPath={os.devnull}",
+    "core.checkStat=default",
     "core.fsmonitor=false",
     "core.ignoreStat=false",
     "core.quotePath=false",
     "core.safecrlf=false",
     "core.splitIndex=false",
+    "core.trustctime=true",
     "core.untrackedCache=false",
     "index.sparse=false",
 )

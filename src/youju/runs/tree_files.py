@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from youju.runs.git import GitError, fields, run_git
-from youju.runs.tree_patterns import CACHES, INSTALLED
+from youju.runs.tree_patterns import CACHES, INSTALLED, filter_by_words
 
 Files = dict[bytes, bytes]
 """Each path, with its mode and blob. A submodule that is checked out stands as its files."""
@@ -55,10 +55,12 @@ def committed_files(root: Path, commit: str | None) -> Files:
 
 def matching(root: Path, files: Files, patterns: Sequence[str]) -> set[bytes]:
     """The paths that gitignore patterns cover. Git does the matching, so they mean exactly what they mean to it."""
+    if not (candidates := filter_by_words(files, patterns)):
+        return set()
     with _scratch_index() as index:
         listing = index.with_name("patterns")
         listing.write_bytes(b"".join(os.fsencode(pattern) + b"\n" for pattern in patterns))
-        records = b"".join(b"%s\t%s\0" % (files[path], path) for path in sorted(files))
+        records = b"".join(b"%s\t%s\0" % (files[path], path) for path in sorted(candidates))
         run_git(root, "update-index", "-z", "--index-info", index=index, stdin=records)
         return set(fields(run_git(root, "ls-files", "-z", "-c", "-i", f"--exclude-from={listing}", index=index)))
 

@@ -1,6 +1,7 @@
 """Which files are no part of what a check has checked. Patterns are those of .gitignore."""
 
 import re
+from collections.abc import Iterable
 
 DOCS = (
     *("*.md", "*.markdown", "*.rst", "*.adoc"),
@@ -28,3 +29,11 @@ def literal_pattern(path: str) -> str:
     """Covers this path alone, or with a closing slash this folder."""
     escaped = re.sub(r"[\\*?\[ ]", r"\\\g<0>", path)
     return "/" + re.sub(r"\\\\x[89a-f][0-9a-f]|[\r\n]", "?", escaped)
+
+
+def filter_by_words(paths: Iterable[bytes], patterns: Iterable[str]) -> list[bytes]:
+    """The paths that could match: they hold some pattern's longest word. Git tries every pattern on every path."""
+    lines = (line for pattern in patterns for line in pattern.split("\n") if not line.startswith("!"))
+    words = {max(re.findall(r"[\w.-]+", line.partition("[")[0], re.ASCII), key=len, default="") for line in lines}
+    search = re.compile("|".join(map(re.escape, words)).lower().encode()).search
+    return [path for path in paths if search(path.lower())]

@@ -137,6 +137,9 @@ class CheckRuns:
         folder = (cwd / os.path.expanduser(run.folder)).resolve()  # noqa: PTH111 - Path's raises on an unknown user
         if not folder.is_relative_to(repository.root):
             return None
+        inner = Repository.at(folder) if folder != cwd else None
+        if inner and inner != repository and not inner.git("rev-parse", "--show-superproject-working-tree"):
+            return None  # such as a linked work tree kept inside this one
         return run.model_copy(update={"folder": _name(folder.relative_to(repository.root))})
 
     def _tied(
@@ -151,6 +154,7 @@ class CheckRuns:
         changed -= locks.keys()
         known = self.known_output(repository)
         names = {name_of(path) for path in changed}
+        written = [name for name in written if tree_changes.may_be_a_report(root, name, committed)]
         # A file is named again each time that it is written, so that it stays known.
         left = [place for place in (*written, *known) if any(tree_changes.is_within(name, [place]) for name in names)]
         rest = [path for path in changed if not tree_changes.is_within(name_of(path), left)]
