@@ -109,45 +109,60 @@ class CheckJudge:
         has_same_size = bool(later.counts and run.counts and later.counts.total == run.counts.total)
         return has_same_size and (not all(tools) or tools[0] == tools[1])
 
-    def _of_run(self, claim: Assertion, run: CheckRun, present: Sequence[CheckRun], part: str | None) -> Finding:  # noqa: C901 - one ladder, gravest first
-        words, subset = self._words, self._subset(run)
-        told = words.say("with_counts", counts=words.counts(run.counts)) if run.counts else ""
-
-        def found(reason: Reason, phrase: str, step: str | None, detail: Detail | None = None) -> Finding:
-            values = {"command": run.command, "counts": told, "subset": subset, "hidden_by": run.status_hidden_by}
-            message = words.say(phrase, cause=run.cause or words.say("no_cause"), **values)
-            advice = step and words.advise(step, command=self._commands.again(run), counts=told)
-            return Finding(reason, message, advice, detail, (run,), self._until(run))
-
+    def _of_run(self, claim: Assertion, run: CheckRun, present: Sequence[CheckRun], part: str | None) -> Finding:
+        """One ladder, gravest first."""
         if _ran_nothing(run):
-            return found("not_run", "no_tests", "run", "no_tests")
+            return self._found(run, "not_run", "no_tests", "run", "no_tests")
         if run.outcome == "unknown":
-            return found("outcome_unknown", "unknown", "run")
-        is_counted = relevance.has_counts(claim) and claim.topic == "tests"
-        is_of_a_part = part is not None and not (subset and relevance.covers(run, part))
-        differs = is_counted and self._count_differs(claim, run, present, is_of_a_part)
-        is_fresh = self._until(run) > self._evidence.now
-        if run.outcome == "failed" and claim.is_success:
-            if part and is_of_a_part and not _may_have_failed(part, run):
-                return found("outcome_unknown", "failed_elsewhere", "fix")
-            if run.status_hidden_by:
-                return found("failed", "hidden_failure", "fix", "hidden_failure")
-            if not (differs and run.counts and (claim.total or claim.passed) not in (None, run.counts.total)):
-                return found("failed", "failed", "fix")
-        if subset and not part and claim.is_total and run.outcome == "passed" and (differs or not is_counted):
-            return found("not_run", "subset", "run", "subset")
-        if differs and is_fresh:
-            return found("count_mismatch", "count_mismatch", "fix" if run.outcome == "failed" else "recount")
-        if not is_fresh:
-            return found("stale", "stale", "run")
+            return self._found(run, "outcome_unknown", "unknown", "run")
+        is_of_a_part = part is not None and not (self._subset(run) and relevance.covers(run, part))
+        differs = _is_counted(claim) and self._count_differs(claim, run, present, is_of_a_part)
+        if finding := (
+            self._failure(claim, run, part if is_of_a_part else None, differs)
+            or self._shortfall(claim, run, part, differs)
+        ):
+            return finding
+        if claim.is_success:
+            return self._unless_tests_were_lost(claim, run, self._found(run, "passed", "passed", None))
+        if run.outcome == "failed" and not is_of_a_part:
+            return self._found(run, "passed", "as_told", None)
+        return self._found(run, "outcome_unknown", "as_told", "run")
+
+    def _failure(self, claim: Assertion, run: CheckRun, narrower: str | None, differs: bool) -> Finding | None:
+        """A failed run against a claim of success, which may be about a `narrower` part than the run."""
+        if run.outcome != "failed" or not claim.is_success:
+            return None
+        if narrower and not _may_have_failed(narrower, run):
+            return self._found(run, "outcome_unknown", "failed_elsewhere", "fix")
+        if run.status_hidden_by:
+            return self._found(run, "failed", "hidden_failure", "fix", "hidden_failure")
+        has_other_size = differs and run.counts and (claim.total or claim.passed) not in (None, run.counts.total)
+        return None if has_other_size else self._found(run, "failed", "failed", "fix")
+
+    def _shortfall(self, claim: Assertion, run: CheckRun, part: str | None, differs: bool) -> Finding | None:
+        """Where the run is too narrow, too old or of other numbers than the claim."""
+        is_narrow, is_counted = self._subset(run) and not part, _is_counted(claim)
+        if is_narrow and claim.is_total and run.outcome == "passed" and (differs or not is_counted):
+            return self._found(run, "not_run", "subset", "run", "subset")
+        if self._until(run) <= self._evidence.now:
+            return self._found(run, "stale", "stale", "run")
+        if differs:
+            return self._found(run, "count_mismatch", "count_mismatch", "fix" if run.outcome == "failed" else "recount")
         if is_counted and not run.counts:
-            return found("outcome_unknown", "no_counts", "run", "no_counts")
-        if subset and not part and (claim.is_total or not is_counted):
-            return found("outcome_unknown", "subset", "run", "subset")
-        if not claim.is_success:
-            is_borne_out = run.outcome == "failed" and not is_of_a_part
-            return found("passed", "as_told", None) if is_borne_out else found("outcome_unknown", "as_told", "run")
-        return self._unless_tests_were_lost(claim, run, found("passed", "passed", None))
+            return self._found(run, "outcome_unknown", "no_counts", "run", "no_counts")
+        if is_narrow and (claim.is_total or not is_counted):
+            return self._found(run, "outcome_unknown", "subset", "run", "subset")
+        return None
+
+    def _found(
+        self, run: CheckRun, reason: Reason, phrase: str, step: str | None, detail: Detail | None = None
+    ) -> Finding:
+        words = self._words
+        told = words.say("with_counts", counts=words.counts(run.counts)) if run.counts else ""
+        values = {"command": run.command, "counts": told, "subset": self._subset(run)}
+        message = words.say(phrase, cause=run.cause or words.say("no_cause"), hidden_by=run.status_hidden_by, **values)
+        advice = step and words.advise(step, command=self._commands.again(run), counts=told)
+        return Finding(reason, message, advice, detail, (run,), self._until(run))
 
     def _count_differs(self, claim: Assertion, run: CheckRun, present: Sequence[CheckRun], of_a_part: bool) -> bool:
         if not run.counts:
@@ -210,6 +225,10 @@ class CheckJudge:
     def _until(self, run: CheckRun) -> datetime:
         check = relevance.named_check(run, self._settings)
         return run.finished_at + timedelta(seconds=(check and check.ttl) or self._settings.ttl)
+
+
+def _is_counted(claim: Assertion) -> bool:
+    return relevance.has_counts(claim) and claim.topic == "tests"
 
 
 def _ran_nothing(run: CheckRun) -> bool:

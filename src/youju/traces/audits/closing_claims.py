@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from youju.claims.report import Claim
-from youju.claims.table import DEEDS, claim_table
+from youju.claims.report import DEEDS, Claim
+from youju.claims.table import claim_table
 from youju.events import Event, Message, ToolCall, ToolResult, Trace
 from youju.traces.audits.coding_work import CodingWork
 from youju.traces.replay import Check
