@@ -12,6 +12,8 @@ from youju.claims.assertion import Assertion
 from youju.claims.evidence import Evidence
 from youju.claims.wording import Words
 from youju.config.checks import NamedCheck
+from youju.runs.commands.finding import checks_in
+from youju.runs.commands.line import read_line
 from youju.runs.record import CheckRun, Kind
 
 _NEEDS_A_SHELL = re.compile(r"(?!\S*sh -\w*c ).*[|&;<>]|\w+=")
@@ -61,6 +63,8 @@ class Commands:
             usual = self._evidence.usual_command(run.kinds[0]) if run.kinds else None
             return _wrapped((check and check.command) or usual or "COMMAND", check.name if check else None)
         command = run.command.partition(run.status_hidden_by)[0] if run.status_hidden_by else run.command
+        if run.origin != "run" and len(checks := checks_in(read_line(command), ())) == 1:
+            command = checks[0].text  # the rest of an agent's line may edit or delete, and must not be done again
         command = "".join(command.rsplit(f" {without}", 1)) if without else command
         if run.status_hidden_by and command.count("'") % 2 + command.count('"') % 2:
             command = re.split(r"['\"]", command, maxsplit=1)[1]  # the script of `sh -c`

@@ -55,7 +55,8 @@ def _tool(name: str, table: dict[str, Any]) -> Tool:
     table = tables()["tools"].get(table.get("like"), {}) | table
     given = {each.name: table[each.name] for each in fields(Tool) if each.name in table}
     read: dict[str, Any] = {key: frozenset(v.split()) if isinstance(v, str) else v for key, v in given.items()}
-    return Tool(name, **read | {"kinds": kinds_in(table.get("kinds", ""))})
+    read["kinds"] = kinds_in(table.get("kinds", ""))
+    return Tool(name, **read)
 
 
 @cache
