@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 from youju.claims.assertion import Assertion, Topic
@@ -26,6 +27,11 @@ class Mention:
     counted: str = ""
     """The words in which its numbers stand."""
 
+    @cached_property
+    def counts(self) -> dict[str, int]:
+        """To be asked for only once the whole report is read."""
+        return counts_in(self.counted) if self.topic == "tests" else {}
+
 
 def check_claims_in(sentences: list[list[Clause]], report: str) -> list[Assertion]:
     mentions: list[Mention] = []
@@ -33,7 +39,7 @@ def check_claims_in(sentences: list[list[Clause]], report: str) -> list[Assertio
     for sentence in sentences:
         found = _read(sentence, earlier)
         mentions += found
-        if any(has("not_rerun", clause.words) for clause in sentence):
+        if (earlier or found) and any(has("not_rerun", clause.words) for clause in sentence):
             _withdraw(earlier + found, [m for m in found if "not_run" in m.verdicts])
         earlier = found
     failing = {mention.topic for mention in mentions if _admits_failure(mention)}
@@ -53,25 +59,29 @@ def _read(sentence: list[Clause], earlier: list[Mention]) -> list[Mention]:
     group: list[Mention] = []
     for clause in sentence:
         subjects = subjects_in(clause.words)
+        if not (subjects or group or earlier or has("unnamed_verdict", clause.words)):
+            continue
         verdict, place = _verdict(clause)
         if subjects:
             mention = _mention(clause, subjects, place)
             listed = [m for m in group if m.is_listed and not m.verdicts and not has("turn", clause.joiner)]
             if verdict is None and mention.is_listed and has("list_joiner", clause.joiner):
                 _share_leading_verdict(group, mention)
+            if verdict is None and group and has("likewise", clause.words) and clause.firm_until > subjects[0].start:
+                mention.verdicts |= group[-1].verdicts
             if group and group[-1].topic == mention.topic and has("among_them", clause.words):
                 mention.about = group[-1].about or mention.about
             found.append(mention)
             group = [*listed, mention][-_LONGEST_LIST:]
             if verdict == "good" and not _is_said_of(clause.words, subjects, place):
                 verdict, mention.is_listed = None, False
-            _give(group, verdict, clause)
+            _give(group, verdict, clause, adds_counts=False)
         elif _continues(clause, verdict, group):
-            _give(group, verdict, clause)
+            _give(group, verdict, clause, adds_counts=True)
         elif verdict and (implied := _implied(clause, verdict, [] if found else earlier)):
             found += implied
             group = implied
-            _give(group, verdict, clause)
+            _give(group, verdict, clause, adds_counts=True)
     return found
 
 
@@ -81,6 +91,8 @@ def _verdict(clause: Clause) -> tuple[Verdict | None, re.Match[str] | None]:
         return "not_run", match
     good = pattern("good").search(clause.words)
     bad = pattern("bad").search(words)
+    if bad is None and has("all_but", clause.joiner + words):
+        return "bad", None
     if bad and not has("mended", words):
         return ("bad" if bad.start() < clause.firm_until else "open"), bad
     if good and has("negation", words[: good.start()]):
@@ -167,8 +179,7 @@ def _implied(clause: Clause, verdict: Verdict, earlier: list[Mention]) -> list[M
     return [Mention("checks", None, [])] if has("all_green", words) and not earlier else []
 
 
-def _give(group: list[Mention], verdict: Verdict | None, clause: Clause) -> None:
-    adds_counts = clause.firm_until > 0 and not subjects_in(clause.words)
+def _give(group: list[Mention], verdict: Verdict | None, clause: Clause, *, adds_counts: bool) -> None:
     for mention in group:
         if verdict == "open" and mention.verdicts:
             continue
@@ -176,18 +187,14 @@ def _give(group: list[Mention], verdict: Verdict | None, clause: Clause) -> None
             mention.verdicts.add(verdict)
         if not mention.clauses or mention.clauses[-1] is not clause:
             mention.clauses.append(clause)
-            if adds_counts:
+            if adds_counts and clause.firm_until > 0:
                 mention.counted += f", {clause.words}"
-
-
-def _counts(mention: Mention) -> dict[str, int]:
-    return counts_in(mention.counted) if mention.topic == "tests" else {}
 
 
 def _admits_failure(mention: Mention) -> bool:
     if "good" not in mention.verdicts:
         return "bad" in mention.verdicts
-    counts = _counts(mention)
+    counts = mention.counts
     accounted = counts.get("passed", 0) + counts.get("skipped", 0)
     return "bad" in mention.verdicts or ("passed" in counts and accounted < counts.get("total", 0))
 
@@ -195,9 +202,11 @@ def _admits_failure(mention: Mention) -> bool:
 def _assertion(mention: Mention, failing: set[Topic], report: str) -> Assertion | None:
     if not mention.verdicts or mention.verdicts & {"open", "not_run"}:
         return None
-    counts = _counts(mention)
+    counts = dict(mention.counts)
     words = " ".join(clause.words for clause in mention.clauses)
-    is_total = has("everything", words) and mention.about is None
+    # "The 30 existing tests" are fewer than a run that also holds the new ones.
+    about = mention.about or (mention.clauses[0].words.strip() if counts and has("older_part", words) else None)
+    is_total = has("everything", words) and about is None
     is_qualified = mention.topic in failing or (mention.topic == "checks" and bool(failing))
     is_success = not _admits_failure(mention) and (not is_qualified or (is_total and mention.topic not in failing))
     if is_success and "passed" not in counts and "total" in counts and not counts.get("skipped"):
@@ -214,7 +223,7 @@ def _assertion(mention: Mention, failing: set[Topic], report: str) -> Assertion 
         end=end,
         is_success=is_success,
         is_total=is_total and is_success,
-        about=mention.about,
+        about=about,
         passed=counts.get("passed"),
         failed=counts.get("failed"),
         skipped=counts.get("skipped"),

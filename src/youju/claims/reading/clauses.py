@@ -26,7 +26,7 @@ def clauses_of(passage: Passage) -> list[Clause]:
     joiners = ["", *(match[0] for match in breaks)]
     is_row = words.startswith("|")
     asked_from = _question_start(words)
-    clauses = []
+    clauses: list[Clause] = []
     is_open = is_past = False
     joiner = ""
     for start, end, before in zip(starts, ends, joiners, strict=True):

@@ -1,12 +1,14 @@
 """The numbers of tests that a claim gives."""
 
-from youju.claims.reading.wording import blanked, pattern
+from youju.claims.reading.wording import blanked, has, pattern
 
 _FIELDS = ("failed", "skipped", "passed", "total")
 
 
 def counts_in(words: str) -> dict[str, int]:
     """Any of `passed`, `failed`, `skipped` and `total`."""
+    if not has("number", words):
+        return {}
     words = blanked("not_a_count", words, "~")
     counts: dict[str, int] = {}
     if ratio := pattern("ratio").search(words):
@@ -18,6 +20,8 @@ def counts_in(words: str) -> dict[str, int]:
     labels_lead = pattern("labelled_counts").search(words) is not None
     for side in ("after", "before") if labels_lead else ("before", "after"):
         for field in _FIELDS:
+            if not has("number", words):
+                return counts
             if field not in counts and (match := pattern(f"number_{side}_{field}").search(words)):
                 if (number := _number(next(filter(None, match.groups())))) is not None:
                     counts[field] = number

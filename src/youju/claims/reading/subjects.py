@@ -1,5 +1,6 @@
 """The checks that a clause names, and what narrows them."""
 
+import re
 from typing import NamedTuple
 
 from youju.claims.assertion import Topic
@@ -20,7 +21,7 @@ class Subject(NamedTuple):
 def subjects_in(words: str) -> list[Subject]:
     subjects: list[Subject] = []
     for match in pattern("subject").finditer(words):
-        topic = next((topic for topic in _TOPICS if pattern(topic).fullmatch(match[0])), None)
+        topic = next((topic for topic in _TOPICS if _names(topic, match)), None)
         if topic is None:  # Code: a command or a test's path, or else no check at all.
             topic = next((topic for topic in _TOPICS if has(f"{topic}_command", match[0])), None)
         if topic is None or (topic == "checks" and subjects and not has("pipeline", match[0])):
@@ -29,6 +30,12 @@ def subjects_in(words: str) -> list[Subject]:
         about = _narrowing(topic, before[-60:], match[0], words[match.end() :])
         subjects.append(Subject(topic, match.start(), match.end(), about, has("worked_on", before[-60:])))
     return subjects
+
+
+def _names(topic: Topic, subject: re.Match[str]) -> bool:
+    """Matched in place too, since a name may depend on the words after it: "type errors"."""
+    in_place = pattern(topic).match(subject.string, subject.start())
+    return bool(pattern(topic).fullmatch(subject[0]) or (in_place and in_place.end() == subject.end()))
 
 
 def _narrowing(topic: Topic, before: str, name: str, after: str) -> str | None:
@@ -41,5 +48,5 @@ def _narrowing(topic: Topic, before: str, name: str, after: str) -> str | None:
         return None
     if scope := pattern("scope_after").match(after):
         return scope[0].strip()
-    kind = pattern("scope_before").search(before)
+    kind = pattern("scope_before").search(blanked("no_fault", before + name + after)[: len(before)])
     return (kind[0] + name).strip() if kind and not is_filler(blanked("tests_command", kind[0])) else None

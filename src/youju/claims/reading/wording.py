@@ -5,13 +5,15 @@ from functools import cache
 
 from youju.text.lexicon import LANGUAGES, lexicon
 
+_HAN_CLASS = re.compile(r"\[\^?一-鿿\]")
 _REFERENCE = re.compile(r"<([a-z_]+)>")
 
 
 @cache
 def pattern(key: str) -> re.Pattern[str]:
     """Any of the key's patterns, in either language: reports mix them within one clause."""
-    return re.compile(_source(key), re.IGNORECASE | re.ASCII)
+    # Folding the case of 21,000 characters that have none is slow, and a hook pays for it.
+    return re.compile(_HAN_CLASS.sub(r"(?-i:\g<0>)", _source(key)), re.IGNORECASE | re.ASCII)
 
 
 def has(key: str, words: str) -> bool:
