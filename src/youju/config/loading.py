@@ -39,7 +39,9 @@ def load_config(config_dir: Path, find_mistakes: FindMistakes = lambda _: ()) ->
     for location, message in (*enforcement_mistakes(config), *checks_mistakes(config.checks)):
         raise document.error(location, message)
     policy = settled_policy(config.tool_audit, document, ("tool_audit",), find_mistakes)
-    hooks_policy = settled_policy(config.hooks.tool_audit, document, ("hooks", "tool_audit"), find_mistakes)
+    hooks_policy = settled_policy(
+        config.hooks.tool_audit, document, ("hooks", "tool_audit"), find_mistakes, for_hooks=True
+    )
     settled = {
         "hooks": config.hooks.model_copy(update={"tool_audit": hooks_policy}),
         "knowledge_sources": _sources(config, document),

@@ -1,7 +1,7 @@
 """Finds the mistakes in a policy that its schema cannot, each of which would allow more or less than was meant."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from youju.config.document import Document, Location
@@ -21,7 +21,12 @@ class _WrappedPolicy(Section):
 
 
 def settled_policy(
-    policy: PolicyConfig, document: Document, location: Location, find_mistakes: FindMistakes
+    policy: PolicyConfig,
+    document: Document,
+    location: Location,
+    find_mistakes: FindMistakes,
+    *,
+    for_hooks: bool = False,
 ) -> PolicyConfig:
     """The policy with its rules file read, its paths absolute and its schemas typed."""
     refuse_blanks(document, location)
@@ -31,9 +36,9 @@ def settled_policy(
         path = configured_at(policy.rules_file, document, (*location, "rules_file"))
         if not os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises when a parent may not be read
             raise document.error((*location, "rules_file"), f"there is no file {path}. Check the path.")
-        read = _from_file(read_document(path, base=document.base), find_mistakes)
+        read = _from_file(read_document(path, base=document.base), find_mistakes, for_hooks=for_hooks)
         return read.model_copy(update={"rules_file": path})
-    for within, message in write_mistakes(policy):
+    for within, message in _hooks_mistakes(policy) if for_hooks else write_mistakes(policy):
         raise document.error((*location, *within), message)
     if policy.whitelist is None:
         return policy
@@ -57,14 +62,31 @@ def refuse_blanks(document: Document, location: Location) -> None:
             raise document.error(blank, f"`{blank[-1]}` has nothing after it. {advice}")
 
 
-def _from_file(document: Document, find_mistakes: FindMistakes) -> PolicyConfig:
+def _hooks_mistakes(policy: PolicyConfig) -> Iterator[tuple[Location, str]]:
+    advice = "Remove it, or put the tool behind `youju proxy` and the rule under the top-level `tool_audit`."
+    yield from ((place, f"hooks do not enforce `{place[-1]}`. {advice}") for place in _beyond_hooks(policy))
+    yield from write_mistakes(policy)
+
+
+def _beyond_hooks(policy: PolicyConfig) -> Iterator[Location]:
+    """The keys that need a scope's earlier calls and results, which a hook does not consult."""
+    if policy.approve_writes_after_untrusted:
+        yield ("approve_writes_after_untrusted",)
+    for index, rule in enumerate(policy.whitelist or ()):
+        yield from (("whitelist", index, key) for key in ("idempotency_key", "reconcile") if getattr(rule, key))
+        for name, param in rule.params.items():
+            if param.from_result:
+                yield "whitelist", index, "params", name, "from_result"
+
+
+def _from_file(document: Document, find_mistakes: FindMistakes, *, for_hooks: bool) -> PolicyConfig:
     location: Location = ("tool_audit",) if document.has(("tool_audit",)) else ()
     policy = validated(_WrappedPolicy, document).tool_audit if location else validated(PolicyConfig, document)
     if policy.rules_file is not None:
         raise document.error((*location, "rules_file"), "a rules file cannot name another. Put the rules here.")
     if policy.whitelist is None:
         raise document.error(location, "this file has no `whitelist`, so it would allow everything. Add the rules.")
-    return settled_policy(policy, document, location, find_mistakes)
+    return settled_policy(policy, document, location, find_mistakes, for_hooks=for_hooks)
 
 
 def _settled_rule(rule: ToolRule, document: Document, place: Location) -> ToolRule:

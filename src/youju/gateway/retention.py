@@ -1,6 +1,7 @@
 """Removes what is older than `store.retention_days`, except what a rule may still need."""
 
 import logging
+import math
 import threading
 import time
 from collections.abc import Container
@@ -41,10 +42,13 @@ class Retention:
             self._due = time.monotonic() + _EVERY
             threading.Thread(target=self._prune_or_warn, name="youju-retention", daemon=True).start()
 
-    def prune(self, *, now: float | None = None, pause: float = _PAUSE) -> int:
-        """One pass, in short transactions. Gives the number of entries removed or emptied."""
+    def prune(self, *, now: float | None = None, pause: float = _PAUSE, seconds: float = math.inf) -> int:
+        """One pass in short transactions, cut off after `seconds`. Gives the number of entries removed or emptied."""
         now, count = time.time() if now is None else now, 0
+        deadline = time.monotonic() + seconds
         for page in queries.older_than(self._ledger, now - self._seconds) if self._seconds else ():
+            if count and time.monotonic() > deadline:
+                break
             with self._ledger.reading() as book:
                 if not any(self._plan(book, page, now)):
                     continue

@@ -23,6 +23,8 @@ _BEARS_ON_HOOKS = ("hooks", "disableAllHooks", "env")
 _EDITORS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 _EDITING_TOOL = re.compile(r"write|edit|replace|patch|insert|append|create|update|move|rename|delete|remove", re.I)
 _PATH_KEY = re.compile(r"path|file|source|destination|target", re.IGNORECASE)
+_REMOVING_TOOL = re.compile(r"move|rename|delete", re.IGNORECASE)
+_DESTINATION_KEY = re.compile(r"dest|target|new", re.IGNORECASE)
 _PATH_IN_CODE = re.compile(r"""[^\s"'`(),;=]*[/.][^\s"'`(),;=]*""")
 _LONGEST_PATH = 4096
 _MOST_PATHS = 200
@@ -58,13 +60,17 @@ def trespass(event: Event, gateway: "Gateway") -> tuple[str, str] | None:
     """The key of a message, and what it is about."""
     if event.command:
         return _in_shell(event, gateway)
-    if event.tool not in _EDITORS and not (event.tool.startswith("mcp__") and _EDITING_TOOL.search(event.tool)):
+    verb = event.tool.split("__", 2)[-1]  # A server's name, such as `editor`, says nothing of its tool.
+    if event.tool not in _EDITORS and not (event.tool.startswith("mcp__") and _EDITING_TOOL.search(verb)):
         return None
     protected = Protected(gateway, event.cwd)
     for key, value in event.arguments.items():
-        if _PATH_KEY.search(key) and isinstance(value, str) and _may_be_path(value):
-            path = located(value, event.cwd)
-            if protected.is_own(path) or (protected.is_settings(path) and not _leaves_hooks(event, path)):
+        words = (value if isinstance(value, list) else [value]) if _PATH_KEY.search(key) else []
+        is_taken_away = bool(_REMOVING_TOOL.search(verb)) and not _DESTINATION_KEY.search(key)
+        for word in filter(_may_be_path, (each for each in words[:_MOST_PATHS] if isinstance(each, str))):
+            path = located(word, event.cwd)
+            is_harmless = protected.is_settings(path) and _leaves_hooks(event, path)
+            if protected.covers(path, with_contents=is_taken_away) and not is_harmless:
                 return "edits", str(path)
     return None
 

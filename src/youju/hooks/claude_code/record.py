@@ -1,11 +1,15 @@
 """A light record of the session: what was called and how it ended, without the contents of files."""
 
 import json
+import time
+from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from youju.entries import Entry, fingerprint
+from youju.entries import Entry, Scope, fingerprint
+from youju.errors import UnavailableError
 from youju.hooks.claude_code.events import Event
+from youju.hooks.claude_code.memory import Memory
 from youju.masking import mask, mask_json
 from youju.policy.objection import Objection
 
@@ -13,6 +17,8 @@ if TYPE_CHECKING:
     from youju.gateway.core import Gateway
 
 _CONTENTS = ("content", "old_string", "new_string", "new_source", "edits")
+_PRUNED_EVERY = 3600
+_SECONDS_FOR_PRUNING = 1
 _LONGEST = 2000
 _MASKED_WITH = 10_000
 """Characters that are masked before the start is kept: half a secret would not be recognised."""
@@ -35,6 +41,17 @@ def record_call(event: Event, gateway: "Gateway", response: Any, findings: list[
     call = _call(event)
     decision = call.follow("decision", "allow", {"enforced": gateway.config.mode == "enforce"})
     gateway.ledger.append(call, decision, call.follow("result", status, data))
+
+
+def prune_when_due(gateway: "Gateway") -> None:
+    """In the foreground, since the process may end with this event. What is left waits for the next pass."""
+    hour = int(time.time() // _PRUNED_EVERY)
+    if not (gateway.ledger.exists() and Memory(gateway.state_dir, Scope("retention")).is_new(hour)):
+        return
+    from youju.gateway.retention import Retention
+
+    with suppress(UnavailableError):
+        Retention(gateway.ledger, gateway.config.store.retention_days).prune(seconds=_SECONDS_FOR_PRUNING)
 
 
 def _call(event: Event) -> Entry:

@@ -10,6 +10,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+from youju.runs.commands.folders import Trail, folder_after
 from youju.text.shell import Command, Redirection, UnreadableCommandError, Word, read_commands
 
 _DEEPEST = 3
@@ -66,13 +67,13 @@ def located(word: str, folder: Path) -> Path:
 
 def steps_of(line: str, folder: Path, variables: dict[str, str] | None = None, depth: int = 0) -> Iterator[Step]:
     known = {"HOME": str(Path.home()), "USERPROFILE": str(Path.home())} | (variables or {})
-    outer: list[Path] = []
-    earlier, is_piped = folder, False
+    outer: list[tuple[Path, Trail]] = []
+    trail, is_piped = Trail(), False
     for command in _commands(line):
         nesting = sum(each != "block" for each in command.within)
         while len(outer) > nesting:  # A subshell's `cd` ends with it.
-            folder = outer.pop()
-        outer += [folder] * (nesting - len(outer))
+            folder, trail = outer.pop()
+        outer += [(folder, trail)] * (nesting - len(outer))
         known["PWD"] = str(folder)
         known |= {each.name: each.value for each in command.assignments if each.value and not command.words}
         words = _unwrapped([_filled(word, known) for word in command.words])
@@ -84,9 +85,8 @@ def steps_of(line: str, folder: Path, variables: dict[str, str] | None = None, d
             yield from steps_of(code, folder, known, depth + 1)
             continue
         yield step
-        if step.program in ("cd", "pushd", "popd", "set-location"):
-            target = "-" if step.program == "popd" else words[-1] if words[1:] else "~"
-            earlier, folder = folder, earlier if target == "-" else located(target, folder)
+        target, trail = folder_after([step.program, *words[1:]], folder.as_posix(), trail)
+        folder = located(target, folder)
 
 
 def _commands(line: str) -> list[Command]:

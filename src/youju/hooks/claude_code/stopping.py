@@ -7,6 +7,7 @@ from youju.errors import YoujuError
 from youju.gateway.background import in_background
 from youju.hooks.claude_code.events import Event, Output, warning, worded
 from youju.hooks.claude_code.memory import Memory
+from youju.hooks.claude_code.record import prune_when_due
 from youju.hooks.claude_code.shell import located
 from youju.hooks.claude_code.transcript import closing_words
 from youju.text.language import language_of
@@ -22,6 +23,7 @@ _MOST_SHOWN = 5
 def at_stop(event: Event, gateway: "Gateway") -> Output:
     memory = Memory(gateway.state_dir, event.scope)
     memory.forget_old()
+    prune_when_due(gateway)
     if not (text := _report(event, memory)).strip():
         return {}
     from youju.gateway.coding.claims import check_claims

@@ -1,12 +1,12 @@
 """Reads a command line into a tree of steps, which says how their statuses become the line's."""
 
-import posixpath
 import re
 import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 
+from youju.runs.commands.folders import Trail, folder_after, moved
 from youju.runs.commands.recognising import Check, recognise
 from youju.runs.commands.wrappers import unwrap
 from youju.text.shell import Command, UnreadableCommandError, read_commands
@@ -26,6 +26,7 @@ class Shell:
     depth: int = 0
     recorded: bool = False
     """Inside `youju run`."""
+    trail: Trail = field(default_factory=Trail)
 
 
 @dataclass(eq=False)
@@ -114,11 +115,8 @@ def _simple(words: list[str], text: str, shell: Shell) -> Step:
 
 
 def _apply(argv: list[str], shell: Shell) -> None:
+    shell.folder, shell.trail = folder_after(argv, shell.folder, shell.trail)
     match argv:
-        case ["cd" | "pushd", *rest]:
-            shell.folder = moved(shell.folder, rest[-1] if rest else "~")
-        case ["popd", *_]:
-            shell.folder = "$OLDPWD"
         case ["set", *options]:
             _set_options(options, shell)
         case ["export", *assignments]:
@@ -138,10 +136,3 @@ def _set_options(words: list[str], shell: Shell) -> tuple[str, list[str]]:
             if name == "pipefail":
                 shell.pipefail = word[0] == "-"
     return letters, pending[::-1]
-
-
-def moved(folder: str, to: str) -> str:
-    if "rev-parse --show-toplevel" in to:
-        return folder
-    to = to.replace("\\", "/")
-    return to if re.match(r'[~$"`]|[A-Za-z]:/', to) else posixpath.normpath(posixpath.join(folder, to))
