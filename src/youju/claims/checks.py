@@ -198,8 +198,10 @@ class CheckJudge:
         what = what or claim.about or (check.name if check else words.say(claim.topic))
         same_kind = [run for run in self._evidence.runs if claim.topic in run.kinds and not self._subset(run)]
         step = self._commands.step(claim, check, [] if relevance.tools_in(claim.about or "") else same_kind)
-        unread = [run for run in self._evidence.runs if not run.kinds and run.outcome == "passed"]
-        if claim.topic != "checks" and (script := next(filter(self._is_present, unread), None)):
+        unread = [run for run in self._evidence.runs if not run.kinds and run.outcome != "failed"]
+        if claim.topic != "checks" and (script := next(filter(self._is_present, reversed(unread)), None)):
+            if script.outcome == "unknown":
+                return self._found(script, "outcome_unknown", "unknown", "run")
             message = words.say("unread", what=what, command=script.command)
             return Finding("outcome_unknown", message, step, "unseen", (script,))
         return Finding("not_run", words.say("not_run", what=what), step)

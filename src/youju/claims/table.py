@@ -8,7 +8,7 @@ from youju.claims.evidence import Evidence, Sighting
 from youju.claims.finding import Finding, gravest
 from youju.claims.reading import read_claims
 from youju.claims.report import DEEDS, Claim, ClaimReport, Reason
-from youju.claims.wording import Words
+from youju.claims.wording import Words, pattern
 from youju.text.language import language_of
 
 _MOST_CLAIMS = 200
@@ -26,7 +26,7 @@ def claim_table(report: str, evidence: Evidence) -> ClaimReport:
     judge = CheckJudge(report, evidence, words)
     assertions = read_claims(report)
     findings = [
-        _of_deed(each, evidence, words)
+        gravest(_of_deed(deed, evidence, words) for deed in _readings(each, report))
         if each.topic in DEEDS
         else _of_release(judge.judge(each), evidence, words)
         if each.topic == "release"
@@ -40,6 +40,13 @@ def claim_table(report: str, evidence: Evidence) -> ClaimReport:
         claims=[_row(f"c{number}", *row, evidence) for number, row in enumerate(rows, 1)],
         next_step=gravest(findings).step if findings else None,
     )
+
+
+def _readings(claim: Assertion, report: str) -> list[Assertion]:
+    """A commit's hash often stands alone in the next clause. The claim must hold with it and without it."""
+    if claim.topic in ("commit", "push") and (named := pattern("hash_afterwards").match(report, claim.end)):
+        return [replace(claim, about=named[0]), claim]
+    return [claim]
 
 
 def _of_deed(claim: Assertion, evidence: Evidence, words: Words) -> Finding:

@@ -143,7 +143,8 @@ def _with_claims(findings: list[AnswerFinding], answer: Answer, text: str) -> li
     table = check_claims(answer.gateway, text, cwd=".", scope=answer.scope)
     claims = [claim for claim in table.claims if claim.topic not in DEEDS]
     judged = {claim.claim_text.strip(_STOPS) for claim in claims}
-    return [each for each in findings if each.code != "UNSUPPORTED" or each.text.strip(_STOPS) not in judged] + [
+    unsettled = ("UNSUPPORTED", "UNCHECKED")
+    return [each for each in findings if each.code not in unsettled or each.text.strip(_STOPS) not in judged] + [
         AnswerFinding(
             code=claim.reason.upper(),
             severity="high" if claim.reason in BLOCKING else "medium",
