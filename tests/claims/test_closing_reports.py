@@ -16,3 +16,10 @@ def spelled(claim):
 @pytest.mark.parametrize(("report", "expected"), CASES)
 def test_a_report_gives_its_claims_and_no_others(report, expected):
     assert (" ".join(map(spelled, read_claims(report))) or "-") == expected
+
+
+def test_prose_around_a_report_changes_nothing():
+    prose = "The cache now holds one entry a user.\n\n缓存改成了按用户存放。"
+    for report, expected in CASES:
+        found = read_claims(f"{prose}\n\n{report}\n\n{prose}")
+        assert (" ".join(map(spelled, found)) or "-") == expected, report

@@ -76,6 +76,10 @@ def _read(sentence: list[Clause], earlier: list[Mention]) -> list[Mention]:
             if verdict == "good" and not _is_said_of(clause.words, subjects, place):
                 verdict, mention.is_listed = None, False
             _give(group, verdict, clause, adds_counts=False)
+        elif verdict == "good" and group and "open" in group[-1].verdicts and _is_news(clause):
+            group = [Mention(mention.topic, mention.about, []) for mention in group]
+            found += group
+            _give(group, verdict, clause, adds_counts=True)
         elif _continues(clause, verdict, group):
             _give(group, verdict, clause, adds_counts=True)
         elif verdict and (implied := _implied(clause, verdict, [] if found else earlier)):
@@ -148,6 +152,11 @@ def _share_leading_verdict(group: list[Mention], mention: Mention) -> None:
 def _is_bare(clause: Clause) -> bool:
     """Whether it has no subject of its own: "all green", "2 skipped", "都过了"."""
     return is_filler(pattern("verdict_word").sub("", clause.words))
+
+
+def _is_news(clause: Clause) -> bool:
+    """Whether it replaces how things were: "3 tests failed before; now all 40 pass"."""
+    return has("present", clause.words) and _is_bare(clause)
 
 
 def _continues(clause: Clause, verdict: Verdict | None, group: list[Mention]) -> bool:
