@@ -65,12 +65,8 @@ def _read(sentence: list[Clause], earlier: list[Mention]) -> list[Mention]:
         if subjects:
             mention = _mention(clause, subjects, place)
             listed = [m for m in group if m.is_listed and not m.verdicts and not has("turn", clause.joiner)]
-            if verdict is None and mention.is_listed and has("list_joiner", clause.joiner):
-                _share_leading_verdict(group, mention)
-            if verdict is None and group and has("likewise", clause.words) and clause.firm_until > subjects[0].start:
-                mention.verdicts |= group[-1].verdicts
-            if group and group[-1].topic == mention.topic and has("among_them", clause.words):
-                mention.about = group[-1].about or mention.about
+            if group:
+                _inherit(group, mention, is_judged=verdict is not None)
             found.append(mention)
             group = [*listed, mention][-_LONGEST_LIST:]
             if verdict == "good" and not _is_said_of(clause.words, subjects, place):
@@ -87,6 +83,17 @@ def _read(sentence: list[Clause], earlier: list[Mention]) -> list[Mention]:
             group = implied
             _give(group, verdict, clause, adds_counts=True)
     return found
+
+
+def _inherit(group: list[Mention], mention: Mention, *, is_judged: bool) -> None:
+    """What a check takes from the one before it: "and so do the tests", "12 of them"."""
+    clause, previous = mention.clauses[0], group[-1]
+    if not is_judged and mention.is_listed and has("list_joiner", clause.joiner):
+        _share_leading_verdict(group, mention)
+    if not is_judged and has("likewise", clause.words) and clause.firm_until == len(clause.words):
+        mention.verdicts |= previous.verdicts
+    if previous.topic == mention.topic and has("among_them", clause.words):
+        mention.about = previous.about or mention.about
 
 
 def _verdict(clause: Clause) -> tuple[Verdict | None, re.Match[str] | None]:
