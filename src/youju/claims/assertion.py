@@ -18,7 +18,7 @@ class Assertion:
     is_total: bool = False
     """Whether it speaks of all the tests or checks, in so many words."""
     about: str | None = None
-    """What narrows it: a test file, "the new tests", a tool such as ruff, a path, a commit's hash, an action's words."""
+    """What narrows it: a test file, "the new tests", a tool, a path, a commit's hash, an action's words."""
     passed: int | None = None
     failed: int | None = None
     skipped: int | None = None

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-MOST_CHARACTERS = 1_000_000
+MOST_CHARACTERS = 100_000
 
 
 def check_claims(gateway: "Gateway", report: str, *, cwd: StrPath, scope: Scope | None = None) -> ClaimReport:
