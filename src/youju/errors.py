@@ -1,5 +1,8 @@
 """The errors that users see. Each message names the cause and the next move."""
 
+from importlib import import_module
+from types import ModuleType
+
 
 class YoujuError(Exception):
     """Base of every error that Youju raises on purpose."""
@@ -15,3 +18,13 @@ class ConfigError(InputError):
 
 class UnavailableError(YoujuError):
     """Something that a check needs (a model, a source, an endpoint) is not there, so nothing was checked."""
+
+
+def require_extra(module: str, extra: str) -> ModuleType:
+    """Import a module that comes with one of Youju's extras, or say how to install it."""
+    try:
+        return import_module(module)
+    except ImportError as error:
+        raise UnavailableError(
+            f'This needs the {module} package. Run pip install ".[{extra}]" in your clone of Youju.'
+        ) from error
