@@ -1,6 +1,5 @@
 """The settings in config.yaml."""
 
-from pathlib import Path
 from typing import Literal
 
 from pydantic import Field, field_validator, model_validator
@@ -11,6 +10,7 @@ from youju.config.enforcement import ApprovalsConfig, LiveRulesConfig, Pin, Resu
 from youju.config.entities import EntitiesConfig
 from youju.config.policy import PolicyConfig
 from youju.config.section import Section
+from youju.config.sources import SourceConfig as SourceConfig
 from youju.config.upstreams import UpstreamConfig
 
 Speed = Literal["fast", "standard", "deep"]
@@ -20,28 +20,6 @@ DEFAULT_JUDGE = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
 DEFAULT_ENGLISH_JUDGE = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 DEFAULT_SCANNER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 DEFAULT_THRESHOLD = 0.75
-
-
-class SourceConfig(Section):
-    name: str = Field(min_length=1)
-    type: Literal["local_directory", "file"] = "local_directory"
-    path: Path
-    file_types: tuple[str, ...] | None = None
-    """Suffixes to read. Absent: every kind that Youju can read."""
-    embedding_model: str | None = None
-    """A hub name, a folder, or a model of the llm endpoint. Absent: word search alone."""
-
-    @field_validator("file_types", mode="before")
-    @classmethod
-    def _split_a_line_of_types(cls, value: object) -> object:
-        return value.replace(",", " ").split() if isinstance(value, str) else value
-
-    @field_validator("path", mode="before")
-    @classmethod
-    def _refuse_an_empty_path(cls, value: object) -> object:
-        if value == "":
-            raise ValueError("is empty. Name a folder or a file")
-        return value
 
 
 class ModelsConfig(Section):

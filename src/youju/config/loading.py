@@ -74,7 +74,7 @@ def _sources(config: Config, document: Document) -> tuple[SourceConfig, ...]:
         location: Location = ("knowledge_sources", index)
         if source.name in sources:
             raise document.error((*location, "name"), f"two sources are named `{source.name}`. Rename one.")
-        path = configured_at(source.path, document, (*location, "path"))
+        path = source.path and configured_at(source.path, document, (*location, "path"))
         embedding_model = source.embedding_model and _model(source.embedding_model, base)
         update = {"path": path, "embedding_model": embedding_model}
         sources[source.name] = source.model_copy(update=update)

@@ -83,7 +83,7 @@ knowledge_sources:
 
 
 def source_entries(sources: Sequence[SourceConfig]) -> str:
-    entries = [{"name": source.name, "type": source.type, "path": source.path.as_posix()} for source in sources]
+    entries = [{"name": each.name, "type": each.type, "path": each.path.as_posix()} for each in sources if each.path]
     text = yaml.safe_dump(entries, allow_unicode=True, sort_keys=False, width=float("inf"))
     return "".join(f"  {line}\n" for line in text.splitlines())
 

@@ -51,7 +51,7 @@ class FileSource:
     ) -> None:
         self.config = config
         self.name = config.name
-        self._root = config.path.expanduser().absolute()
+        self._root = (config.path or Path()).expanduser().absolute()
         self._suffixes = _suffixes(config.file_types)
         indexes = state_dir.resolve() / "index"
         label = re.sub(r"[^a-z0-9]+", "-", config.name.lower())[:24].strip("-") or "source"
