@@ -9,6 +9,8 @@ from unittest.mock import patch
 
 import pytest
 
+pytest_plugins = ["servers"]
+
 for _name in ("FORCE_COLOR", "TTY_COMPATIBLE", "TTY_INTERACTIVE", "YOUJU_LOG_LEVEL"):
     os.environ.pop(_name, None)
 
