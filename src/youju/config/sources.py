@@ -6,6 +6,7 @@ from typing import Any, Literal, Self
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 from pydantic_core import PydanticKnownError
 
+from youju.config.api_sources import api_mistakes
 from youju.config.section import Section
 
 _FILE_KEYS = {"path", "file_types", "embedding_model"}
@@ -72,7 +73,7 @@ class SourceConfig(Section):
     """Of each table or query."""
 
     method: Literal["GET", "POST"] = "GET"
-    params: dict[str, str] = Field(default_factory=dict, repr=False)
+    params: dict[str, str | bool | int | float | list[str | int]] = Field(default_factory=dict, repr=False)
     body: dict[str, Any] | None = Field(default=None, repr=False)
     headers: dict[str, str] = Field(default_factory=dict, repr=False)
     records: str | None = None
@@ -91,6 +92,14 @@ class SourceConfig(Section):
         if isinstance(value, str) and info.field_name == "tables":
             return [name.strip() for name in value.split(",")]
         return [value] if isinstance(value, str | dict) else value
+
+    @model_validator(mode="before")
+    @classmethod
+    def _post_a_body(cls, values: object) -> object:
+        if not isinstance(values, dict):
+            return values
+        method = values.get("method", "GET" if values.get("body") is None or values.get("type") != "api" else "POST")
+        return values | {"method": method.upper() if isinstance(method, str) else method}
 
     @field_validator("path", mode="before")
     @classmethod
@@ -111,6 +120,8 @@ class SourceConfig(Section):
             raise ValueError(f"has a source of type {self.type} without a `url`. Add it")
         if self.type == "api" and not self.url.lower().startswith(("http://", "https://")):
             raise ValueError("has a url that should start with http:// or https://")
+        for mistake in api_mistakes(self.url, self.method, self.body, self.headers) if self.type == "api" else ():
+            raise ValueError(mistake)
         if self.type == "database" and not (self.tables or self.queries):
             raise ValueError("has a database with nothing to read. Add `tables` or `queries`")
         return self

@@ -91,23 +91,12 @@ class MemoryIndex:
         return WordCorpus(name, version, self._index.searcher(), self._size, self._length)
 
 
-class _Evidence:
-    name = CALLER
-
-    def __init__(self, documents: dict[str, tuple[str, Document]], texts: Sequence[str]) -> None:
-        """`documents` maps each path to its version and content."""
-        now = datetime.now(UTC)
-        self._chunks = [
-            chunk
-            for path, (version, document) in documents.items()
-            for chunk in chunks_of(document, CALLER, path, version, now)
-        ]
-        self.originals = [
-            Original(text, CALLER, path, version, now)
-            for text, (path, (version, _)) in zip(texts, documents.items(), strict=False)
-        ]
-        self.size = len(self._chunks)
-        self.version = digest_of([(path, version) for path, (version, _) in documents.items()])
+class MemoryCorpus:
+    def __init__(self, name: str, version: str, chunks: list[Chunk]) -> None:
+        self.name = name
+        self.version = version
+        self.size = len(chunks)
+        self._chunks = chunks
 
     @cached_property
     def _words(self) -> WordCorpus:
@@ -125,3 +114,19 @@ class _Evidence:
 
     def containing(self, literal: str, limit: int) -> Sequence[Chunk]:
         return self._words.containing(literal, limit)
+
+
+class _Evidence(MemoryCorpus):
+    def __init__(self, documents: dict[str, tuple[str, Document]], texts: Sequence[str]) -> None:
+        """`documents` maps each path to its version and content."""
+        now = datetime.now(UTC)
+        chunks = [
+            chunk
+            for path, (version, document) in documents.items()
+            for chunk in chunks_of(document, CALLER, path, version, now)
+        ]
+        self.originals = [
+            Original(text, CALLER, path, version, now)
+            for text, (path, (version, _)) in zip(texts, documents.items(), strict=False)
+        ]
+        super().__init__(CALLER, digest_of([(path, version) for path, (version, _) in documents.items()]), chunks)
