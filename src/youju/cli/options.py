@@ -17,6 +17,14 @@ AsJson = Annotated[bool, Option("--json", help="Print the report as JSON.")]
 Batch = Annotated[
     str | None, Option("--batch", metavar="FILE", help="Read JSON Lines (- for stdin); print one JSON line per row.")
 ]
+Workers = Annotated[int | None, Option("--workers", metavar="N", help="Answer the batch in N processes.")]
+Scheduler = Annotated[
+    str | None, Option("--scheduler", metavar="ADDRESS", help="Answer the batch on this Dask cluster.")
+]
+BatchOutput = Annotated[
+    Path | None,
+    Option("--output", metavar="FILE", help="Write the batch's lines here. The same command resumes it."),
+]
 ExitZero = Annotated[bool, Option("--exit-zero", help="Exit with 0, not 1, when there are findings.")]
 TraceSpeed = Annotated[
     Speed, Option(help="fast: rules. standard: also the local judge and the LLM. deep: the LLM on all.")

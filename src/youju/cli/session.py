@@ -18,14 +18,23 @@ _MEGABYTE = 1_000_000
 
 @contextmanager
 def open_gateway(
-    config_dir: Path | None, *, paths: Sequence[Path] | None = None, patience: float | None = None
+    config_dir: Path | None,
+    *,
+    paths: Sequence[Path] | None = None,
+    patience: float | None = None,
+    model_threads: int | None = None,
 ) -> Iterator[tuple["Gateway", Bars]]:
     from youju.gateway.core import Gateway
 
     with closing(Bars()) as bars:
         news = _News(bars)
         gateway = Gateway(
-            config_dir, paths=paths or None, patience=patience, on_download=news, on_progress=news.indexed
+            config_dir,
+            paths=paths or None,
+            patience=patience,
+            on_download=news,
+            on_progress=news.indexed,
+            model_threads=model_threads,
         )
         with closing(gateway):
             yield gateway, bars

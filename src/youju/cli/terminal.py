@@ -53,9 +53,13 @@ def counted(number: int, noun: str) -> str:
 
 def print_json(value: object, *, indent: int | None = None) -> None:
     """Writes UTF-8 whatever the locale, and flushes."""
+    write_bytes(json_line(value, indent=indent))
+
+
+def json_line(value: object, *, indent: int | None = None) -> bytes:
     lines = json.dumps(value, ensure_ascii=False, indent=indent).split("\n")
     text = "\n".join(_UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", line) for line in lines)
-    _write(text + "\n")
+    return f"{text}\n".encode()
 
 
 def print_text(text: str) -> None:
@@ -63,12 +67,12 @@ def print_text(text: str) -> None:
     if out.is_terminal:
         say(text.replace("\r\n", "\n"))
     else:
-        _write(text)
+        write_bytes(text.encode("utf-8", "backslashreplace"))
 
 
-def _write(text: str) -> None:
+def write_bytes(content: bytes) -> None:
     sys.stdout.flush()
-    sys.stdout.buffer.write(text.encode("utf-8", "backslashreplace"))
+    sys.stdout.buffer.write(content)
     sys.stdout.buffer.flush()
 
 

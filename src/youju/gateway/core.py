@@ -49,10 +49,15 @@ class Gateway:
         patience: float | None = None,
         on_download: DownloadListener | None = None,
         on_progress: "OnProgress | None" = None,
+        model_threads: int | None = None,
     ) -> None:
         self.config_dir = find_config_dir(config_dir)
         self.state_dir = self.config_dir / "state"
         self.config = config = load_config(self.config_dir, find_mistakes)
+        self._scanner_threads = min(config.models.threads or 1, model_threads or config.models.threads or 1)
+        if model_threads:  # this process's share, where several work side by side
+            models = config.models.model_copy(update={"threads": model_threads})
+            self.config = config = config.model_copy(update={"models": models})
         paths = [paths] if isinstance(paths, str | os.PathLike) else paths
         self._sources = config.knowledge_sources if paths is None else sources_at(paths)
         self._patience, self._on_download, self._on_progress = patience, on_download, on_progress
@@ -109,7 +114,7 @@ class Gateway:
         with self._wiring:
             if self._encoder is None:
                 # On single sentences a second thread costs far more CPU time than it saves waiting.
-                models = self.config.models.model_copy(update={"threads": self.config.models.threads or 1})
+                models = self.config.models.model_copy(update={"threads": self._scanner_threads})
                 config = self.config.model_copy(update={"models": models})
                 self._encoder = ScannerEncoder(models.scanner, self._open_embedder(models.scanner, config))
             return self._encoder
