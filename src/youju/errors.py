@@ -28,3 +28,11 @@ def require_extra(module: str, extra: str) -> ModuleType:
         raise UnavailableError(
             f'This needs the {module} package. Run pip install ".[{extra}]" in your clone of Youju.'
         ) from error
+
+
+class BusyError(YoujuError):
+    """There is no room for the call now. Nothing was done, so it can be made again."""
+
+    def __init__(self, message: str, retry_after: int = 1) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after

@@ -18,9 +18,12 @@ if TYPE_CHECKING:
 
     from youju.gateway.core import Gateway
 
-Host = Annotated[str | None, Option(metavar="H", help="Serve HTTP on this loopback address.")]
+Host = Annotated[str | None, Option(metavar="H", help="Serve HTTP on this address. A public one needs a token.")]
 Port = Annotated[
     int | None, Option(metavar="P", min=0, max=65535, help="Serve HTTP on this port (8321; 0 picks a free one).")
+]
+AllowAnonymous = Annotated[
+    bool, Option("--allow-anonymous", help="Serve a public address with no token, to anyone who can reach it.")
 ]
 
 # Some clients give up on a call after ten seconds, and the check itself needs a few of them.
@@ -36,7 +39,13 @@ def serving_gateway(config_dir: Path | None) -> Iterator["Gateway"]:
 
 
 def serve_mcp(
-    gateway: "Gateway", server: "MCPServer | Server[Any]", host: str | None, port: int | None, *, warm_up: bool
+    gateway: "Gateway",
+    server: "MCPServer | Server[Any]",
+    host: str | None,
+    port: int | None,
+    *,
+    warm_up: bool,
+    allow_anonymous: bool = False,
 ) -> None:
     def start() -> None:
         # Else, after Ctrl+C, the SDK would wait for one more line of input. What is stored survives a sudden end.
@@ -53,15 +62,22 @@ def serve_mcp(
         _serve_stdio(server)
         return
 
-    from youju.web.app import build_app, url_host
-    from youju.web.listener import listen, run
+    from youju.web.app import build_app
+    from youju.web.hosts import url_host
+    from youju.web.listener import is_loopback, listen, run
 
     settings = gateway.config.server
-    with listen(host or settings.host, settings.port if port is None else port) as listener:
+    may_be_public = bool(settings.tokens) or settings.allow_anonymous or allow_anonymous
+    with listen(
+        host or settings.host, settings.port if port is None else port, may_be_public=may_be_public
+    ) as listener:
         address, port = listener.getsockname()[:2]
+        app = build_app(server, address, gateway)
         start()
         terminal.note(f"Serving MCP at http://{url_host(address)}:{port}/mcp (SSE at /sse). Ctrl+C stops it.")
-        run(build_app(server, address), listener)
+        if not (settings.tokens or is_loopback(address)):
+            terminal.note("No token is asked for: anyone who can reach this address can query your sources.")
+        run(app, listener, is_busy=lambda: app.state.calls.in_flight > 0, shutdown_timeout=settings.shutdown_timeout)
 
 
 def _serve_stdio(server: "MCPServer | Server[Any]") -> None:

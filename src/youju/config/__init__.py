@@ -10,6 +10,7 @@ from youju.config.enforcement import ApprovalsConfig, LiveRulesConfig, Pin, Resu
 from youju.config.entities import EntitiesConfig
 from youju.config.policy import PolicyConfig
 from youju.config.section import Section
+from youju.config.server import ServerConfig as ServerConfig
 from youju.config.sources import SourceConfig as SourceConfig
 from youju.config.upstreams import UpstreamConfig
 
@@ -50,11 +51,6 @@ class CacheConfig(Section):
     ttl: float = Field(default=86400, ge=0)
     """Seconds."""
     backend: Literal["sqlite"] = "sqlite"
-
-
-class ServerConfig(Section):
-    host: str = "127.0.0.1"
-    port: int = Field(default=8321, ge=1, le=65535)
 
 
 class LlmConfig(Section):

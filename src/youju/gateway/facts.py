@@ -9,12 +9,14 @@ from time import monotonic
 
 from pydantic import ValidationError
 
+from youju.caller import current_principal
 from youju.config import Speed
 from youju.errors import InputError, UnavailableError
 from youju.facts.checker import FactChecker, needs_evidence
 from youju.facts.report import FactReport
 from youju.gateway.arguments import require_speed, require_text
 from youju.gateway.knowledge import Evidence, Knowledge
+from youju.gateway.queue import model_turn
 from youju.models.judges import Judges
 from youju.models.llm import Llm
 from youju.sources.corpus import Corpus
@@ -80,14 +82,15 @@ class Facts:
         key, versions = self._key(statement, found, threshold, speed), _versions(found)
         if self._cache and key and (remembered := _revive(self._cache.get(key))):
             return remembered
-        report = self._checker.check(
-            statement,
-            found.corpora,
-            threshold=threshold,
-            speed=speed,
-            unavailable=found.unavailable,
-            results=found.results,
-        )
+        with model_turn():
+            report = self._checker.check(
+                statement,
+                found.corpora,
+                threshold=threshold,
+                speed=speed,
+                unavailable=found.unavailable,
+                results=found.results,
+            )
         # The very first check is the one that gives the judges their identity, so it has no earlier key.
         # A corpus changes its version in mid-check when search by meaning breaks down.
         latest = self._key(statement, found, threshold, speed)
@@ -106,6 +109,7 @@ class Facts:
             return None
         parts = [
             self._release,
+            current_principal.get(),
             judge,
             speed,
             threshold,

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
-from youju.entries import Entry
+from youju.entries import LOCAL, Entry
 from youju.gateway.reviews import Reviews
 
 Kind = Literal["approval", "unknown_outcome"]
@@ -15,6 +15,7 @@ class Pending(BaseModel):
     kind: Kind = Field(description="Approve or deny an `approval`; reconcile an `unknown_outcome`.")
     receipt: str
     scope: str
+    principal: str = Field(default=LOCAL, description="The name of the token that made the call.")
     tool: str
     arguments: dict[str, Any] = Field(description="With secrets masked.")
     reason: str
@@ -37,6 +38,7 @@ def _item(kind: Kind, entry: Entry, reason: str) -> Pending:
         kind=kind,
         receipt=entry.receipt,
         scope=entry.scope.name,
+        principal=entry.scope.principal,
         tool=entry.tool or "",
         arguments=entry.data.get("arguments", {}),
         reason=reason,

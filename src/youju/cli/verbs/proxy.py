@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from youju.cli.options import ConfigDir
-from youju.cli.serving import Host, Port, serve_mcp, serving_gateway
+from youju.cli.serving import AllowAnonymous, Host, Port, serve_mcp, serving_gateway
 from youju.cli.upstreams import Header, HeaderFromEnv, Transport, Url, configured_upstreams, named_upstream
 
 
@@ -23,6 +23,7 @@ def proxy(
     host: Host = None,
     port: Port = None,
     config_dir: ConfigDir = None,
+    allow_anonymous: AllowAnonymous = False,
 ) -> None:
     """Guard and record every call to other MCP servers."""
     given = named_upstream(command, name, url, transport, header, header_from_env)
@@ -32,4 +33,11 @@ def proxy(
         from youju.mcp.proxy.relay import build_proxy
 
         in_background(lambda: gateway.ledger)
-        serve_mcp(gateway, build_proxy(gateway, upstreams), host, port, warm_up=bool(gateway.config.knowledge_sources))
+        serve_mcp(
+            gateway,
+            build_proxy(gateway, upstreams),
+            host,
+            port,
+            warm_up=bool(gateway.config.knowledge_sources),
+            allow_anonymous=allow_anonymous,
+        )

@@ -6,9 +6,10 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from youju.admission.retries import attempts
+from youju.caller import current_principal
 from youju.claims.assertion import Assertion
 from youju.claims.evidence import Sighting, State
-from youju.entries import LOCAL, Entry, Scope
+from youju.entries import Entry, Scope
 from youju.store.ledger import Book
 from youju.store.tables import entries
 from youju.traces.course.deeds import actions_claimed, actions_in
@@ -33,7 +34,7 @@ def find_action(book: Book, claim: Assertion, scope: Scope | None, since: dateti
     columns = entries.c
     within = [columns.principal == scope.principal, columns.scope == scope.name] if scope else []
     calls = book.where(
-        *(within or [columns.principal == LOCAL, columns.at >= since.timestamp()]),
+        *(within or [columns.principal == current_principal.get(), columns.at >= since.timestamp()]),
         columns.kind == "call",
         last=_MOST_CALLS,
     )

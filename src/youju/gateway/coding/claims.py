@@ -27,7 +27,7 @@ T = TypeVar("T")
 MOST_CHARACTERS = 100_000
 
 
-def check_claims(gateway: "Gateway", report: str, *, cwd: StrPath, scope: Scope | None = None) -> ClaimReport:
+def check_claims(gateway: "Gateway", report: str, *, cwd: StrPath | None, scope: Scope | None = None) -> ClaimReport:
     """A failure of git or of the ledger gives UNKNOWN and a warning. `scope` narrows the search for actions."""
     require_text(report, "The report")
     if len(report) > MOST_CHARACTERS:
@@ -46,13 +46,13 @@ def records_checks(gateway: "Gateway", cwd: StrPath) -> bool:
 
 
 class _Present(Evidence):
-    def __init__(self, gateway: "Gateway", cwd: StrPath, scope: Scope | None) -> None:
+    def __init__(self, gateway: "Gateway", cwd: StrPath | None, scope: Scope | None) -> None:
         super().__init__((), datetime.now(UTC), gateway.config.checks)
         self.problems: list[str] = []
         self._gateway, self._scope = gateway, scope
         self._since = self.now - timedelta(seconds=self.settings.ttl)
         self._answers: dict[object, object] = {}
-        self._repository = repository = Repository.at(cwd)
+        self._repository = repository = None if cwd is None else Repository.at(cwd)
         if repository is None:
             self.blind_spot = "outside_git"
             return

@@ -5,9 +5,9 @@ import secrets
 from typing import Any
 
 from mcp.server import ServerRequestContext
-from mcp.server.auth.middleware.auth_context import get_access_token
 
-from youju.entries import LOCAL, Scope, fingerprint
+from youju.caller import current_principal
+from youju.entries import Scope, fingerprint
 from youju.mcp.proxy.eras import is_modern
 
 HEADER = "Youju-Scope"
@@ -18,19 +18,24 @@ _THIS_PROCESS = f"stdio-{secrets.token_hex(6)}"
 
 
 def scope_of(ctx: ServerRequestContext[Any, Any]) -> Scope:
-    token = get_access_token()
-    principal = token.client_id if token else LOCAL
+    principal = current_principal.get()
     headers = getattr(ctx.request, "headers", {})
     for named in (headers.get(HEADER), dict(ctx.meta or {}).get(META_KEY)):
         if isinstance(named, str | int) and (name := str(named).strip()):
-            return Scope(_storable(name), principal)
+            return named_scope(name)
     if ctx.request is None:
         return Scope(_storable(os.environ.get("YOUJU_SCOPE", "").strip() or _THIS_PROCESS), principal)
     session = headers.get("Mcp-Session-Id") or getattr(ctx.request, "query_params", {}).get("session_id")
     if session and not is_modern(ctx.protocol_version):
         # Whoever knows a session's id can speak in it, so the ledger gets a hash.
         return Scope(f"session-{fingerprint(session)[:12]}", principal)
-    return Scope(principal, principal)
+    return named_scope(None)
+
+
+def named_scope(name: str | None) -> Scope:
+    """The caller's conversation of that name. Without one, all of a caller's requests are one conversation."""
+    principal = current_principal.get()
+    return Scope(_storable((name or "").strip() or principal), principal)
 
 
 def _storable(name: str) -> str:
