@@ -1,0 +1,180 @@
+"""One `youju serve` process under load, over REST on loopback. It needs psutil, and takes about half a minute.
+
+Run: python benchmarks/service.py
+
+Each client keeps one connection and sends its next request as soon as it has an answer, or after Retry-After if that
+was 429. The clients share the machine with the server, so trust the server's CPU time more than the rates.
+The exit status is 1 if any answer was neither a report nor a 429 with Retry-After.
+"""
+
+import argparse
+import asyncio
+import itertools
+import json
+import math
+import re
+import subprocess
+import sys
+import time
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import psutil
+
+TOKEN = "a-token-for-this-benchmark-alone"
+CONFIG = {
+    "knowledge_sources": [{"name": "docs", "path": str(Path(__file__).resolve().parents[1] / "examples/knowledge")}],
+    "tool_audit": {"whitelist": [{"name": "sql", "params": {"query": {"sql": {"allow": ["read"]}}}}]},
+    "server": {"tokens": [{"name": "team", "token": TOKEN, "role": "agent"}]},
+}
+NUMBERS = itertools.count(100)
+STATEMENT = "The client waits {} seconds before it gives up on a request."
+
+
+def audit():
+    query = f"SELECT name, total FROM orders JOIN customers USING (customer_id) WHERE total > {next(NUMBERS)} LIMIT 20"
+    return "audit_tool_call", {"tool_name": "sql", "params": {"query": query}}, lambda report: report["allowed"]
+
+
+def cached_check():
+    return "check_facts", {"statement": STATEMENT.format(30)}, lambda report: report["cached"]
+
+
+def new_check():
+    return "check_facts", {"statement": STATEMENT.format(next(NUMBERS))}, lambda report: report["model_calls"] > 0
+
+
+@dataclass
+class Tally:
+    times: list = field(default_factory=list)
+    refused: int = 0
+    errors: list = field(default_factory=list)
+
+    def milliseconds(self, share):
+        return 1000 * sorted(self.times)[math.ceil(share * len(self.times)) - 1] if self.times else math.nan
+
+
+async def exchange(reader, writer, tool, arguments):
+    """By hand, since an HTTP library would take as much CPU as the server does."""
+    body = json.dumps(arguments).encode()
+    head = f"POST /v1/{tool} HTTP/1.1\r\nHost: 127.0.0.1\r\nAuthorization: Bearer {TOKEN}\r\n"
+    writer.write(f"{head}Content-Type: application/json\r\nContent-Length: {len(body)}\r\n\r\n".encode() + body)
+    first, *lines = (await reader.readuntil(b"\r\n\r\n")).decode().lower().split("\r\n")
+    headers = dict(line.split(": ", 1) for line in lines if line)
+    return int(first.split()[1]), headers, json.loads(await reader.readexactly(int(headers["content-length"])))
+
+
+async def client(port, make, tally, end, pause=0.0):
+    connection = await asyncio.open_connection("127.0.0.1", port)
+    try:
+        while (started := time.monotonic()) < end:
+            tool, arguments, is_right = make()
+            status, headers, report = await exchange(*connection, tool, arguments)
+            if status == 429 and "retry-after" in headers:
+                tally.refused += 1
+                await asyncio.sleep(min(float(headers["retry-after"]), 1, end - time.monotonic()))
+            elif status == 200 and is_right(report):
+                tally.times.append(time.monotonic() - started)
+                await asyncio.sleep(pause)
+            else:
+                tally.errors.append(f"{status} {report}")
+    except (OSError, EOFError, ValueError) as error:
+        tally.errors.append(repr(error))
+    finally:
+        connection[1].close()
+
+
+async def warm_up(server, port):
+    connection = await asyncio.open_connection("127.0.0.1", port)
+    deadline = time.monotonic() + 600  # the very first run downloads the judges
+    for make in (audit, cached_check):
+        tool, arguments, is_right = make()
+        while (answer := await exchange(*connection, tool, arguments))[0] != 200 or not is_right(answer[2]):
+            if answer[0] not in (200, 429) or time.monotonic() > deadline:
+                sys.exit(f"The server did not become ready: {answer}")
+            await asyncio.sleep(0.1)
+    connection[1].close()
+    while server.cpu_percent(0.5) > 5 and time.monotonic() < deadline:  # the other models load in the background
+        pass
+
+
+def show(name, tally, seconds, cpu=None):
+    count = len(tally.times)
+    cost = f"{1000 * cpu / count:9.2f}" if cpu and count else " " * 9
+    waits = f"{tally.milliseconds(0.5):9.1f}{tally.milliseconds(0.99):9.1f}"
+    print(f"{name:38}{count:8}{count / seconds:9.1f}{waits}{cost}{tally.refused:6}{len(tally.errors):7}", flush=True)
+    for error in tally.errors[:2]:
+        print(f"  {error[:300]}")
+    return tally
+
+
+async def alone(server, port, name, make, clients, seconds):
+    tally, started, cpu = Tally(), time.monotonic(), sum(server.cpu_times()[:2])
+    await asyncio.gather(*(client(port, make, tally, started + seconds) for _ in range(clients)))
+    return show(name, tally, time.monotonic() - started, sum(server.cpu_times()[:2]) - cpu)
+
+
+async def crowded(port, seconds):
+    """A hundred clients: one audits every 10 ms, and the others ask for new checks, more than the queue holds."""
+    checks, audits, started = Tally(), Tally(), time.monotonic()
+    await asyncio.gather(
+        *(client(port, new_check, checks, started + seconds) for _ in range(99)),
+        client(port, audit, audits, started + seconds, pause=0.01),
+    )
+    if not checks.refused:
+        checks.errors.append("The queue never filled, so the next row shows nothing.")
+    return [
+        show("new checks, 99 clients", checks, time.monotonic() - started),
+        show("  audits meanwhile, 1 client", audits, seconds),
+    ]
+
+
+async def measure(server, port, seconds):
+    await warm_up(server, port)
+    print(f"{'':38}{'answers':>8}{'a second':>9}{'p50, ms':>9}{'p99, ms':>9}{'CPU, ms':>9}{'429':>6}{'errors':>7}")
+    tallies = [
+        await alone(server, port, "audits, 8 clients", audit, 8, seconds),
+        await alone(server, port, "cached checks, 8 clients", cached_check, 8, seconds),
+        await alone(server, port, "audits, 100 clients", audit, 100, seconds),
+        await alone(server, port, "cached checks, 100 clients", cached_check, 100, seconds),
+        await alone(server, port, "new checks, 1 client", new_check, 1, seconds),
+        *await crowded(port, 3 * seconds),
+    ]
+    print(f"Resident memory: {server.memory_info().rss / 1e6:.0f} MB. Load average: {psutil.getloadavg()[0]:.1f}.")
+    return any(tally.errors for tally in tallies)
+
+
+@contextmanager
+def serving(config):
+    with TemporaryDirectory() as folder, Path(folder, "log").open("wb") as output:
+        Path(folder, "config.yaml").write_text(json.dumps(config), encoding="utf-8")
+        command = [sys.executable, "-m", "youju", "--config-dir", folder, "serve", "--port", "0"]
+        server = psutil.Popen(command, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
+        try:
+            while not (port := re.search(r"127\.0\.0\.1:(\d+)/", log := Path(folder, "log").read_text("utf-8"))):
+                if server.poll() is not None:
+                    sys.exit(log)
+                time.sleep(0.1)
+            yield server, int(port[1])
+        finally:
+            with suppress(psutil.NoSuchProcess):
+                server.kill()
+            server.wait()
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--seconds", type=float, default=2, help="for each row; the last two get three times as long")
+    parser.add_argument("--store", metavar="URL", help="a PostgreSQL ledger in place of SQLite")
+    parser.add_argument("--cache", metavar="URL", help="a Redis cache in place of SQLite")
+    options = parser.parse_args()
+    config = CONFIG | ({"store": {"url": options.store}} if options.store else {})
+    config |= {"cache": {"backend": "redis", "url": options.cache}} if options.cache else {}
+    with serving(config) as (server, port):
+        sys.exit(asyncio.run(measure(server, port, options.seconds)))
+
+
+if __name__ == "__main__":
+    main()
