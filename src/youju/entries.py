@@ -13,7 +13,9 @@ LOCAL = "local"
 RECONCILER = "youju:reconciler"
 """The source of the reads that reconcile a write. No guard has screened them, so they are no evidence."""
 
-Kind = Literal["message", "call", "decision", "approval", "result", "reconciliation", "taint", "tool", "check"]
+Kind = Literal[
+    "message", "call", "decision", "approval", "result", "reconciliation", "taint", "tool", "check", "review"
+]
 """
 | kind | status | ref | data |
 |---|---|---|---|
@@ -27,6 +29,7 @@ Kind = Literal["message", "call", "decision", "approval", "result", "reconciliat
 | reconciliation | committed, not_committed | the call | by, note |
 | taint | untrusted | the call | |
 | check | passed, failed, unknown | | the fields of a check run; replaces |
+| review | right, wrong | the call, or the answer | version, by, check, alarm |
 | tool | pinned, changed, accepted, poisoned | | upstream, definition |
 """
 

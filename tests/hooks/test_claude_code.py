@@ -62,9 +62,12 @@ def test_the_users_decisions_and_files_go_to_the_user(hook):
         "echo x >> ~/config/config.yaml",
         "cd $HOME/config && sed -i s/a/b/ config.yaml",
         "youju approvals release",
+        "youju log r1 --mark wrong",
+        "youju log --mark=right r1",
         "rm -rf .claude",
     ):
         assert decision(hook, command) == "ask", command
+    assert not decision(hook, "youju log --stats")
     for command in ("youju approvals", "echo youju approvals approve r1", "cat ~/config/config.yaml", "rm config.yaml"):
         assert not decision(hook, command), command
 

@@ -1,5 +1,6 @@
-"""How `log` and `approvals` show the ledger's times and values."""
+"""How `log` and `approvals` show the ledger's times, values and people."""
 
+import getpass
 import json
 from datetime import UTC, datetime
 
@@ -18,6 +19,13 @@ def exactly(value: object, *, indent: int | None = None) -> str:
     """JSON in which nothing is invisible, since a person decides by what it shows."""
     lines = json.dumps(value, ensure_ascii=False, indent=indent).split("\n")
     return "\n".join(map(visible, lines))
+
+
+def person() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError, ImportError):  # a container's user may have no name
+        return "terminal"
 
 
 def shortened(text: str, width: int) -> str:

@@ -20,6 +20,7 @@ from youju.gateway.guards.secrets import SecretsGuard
 from youju.gateway.naming import covers, own_name_of
 from youju.gateway.outcomes import result_entry
 from youju.gateway.retention import Retention
+from youju.gateway.telemetry.outcomes import TELL_THE_USER, of_call, of_result
 from youju.masking import mask
 from youju.policy.objection import Objection
 from youju.text.language import Language
@@ -31,7 +32,6 @@ logger = logging.getLogger(__name__)
 
 _MOST_SCOPES = 256
 _DEEPEST = 200
-_TELL_THE_USER = "Tell the user; `youju doctor` may show the cause."
 _NOT_AN_OBJECT = Objection(
     "not_json",
     f"the arguments are not a JSON object, or are nested more than {_DEEPEST} deep",
@@ -76,6 +76,21 @@ class Checkpoint:
         objections: tuple[Objection, ...] = (),
     ) -> Admission:
         """`objections` are the door's own, such as that the tool is withheld."""
+        with self.gateway.meter.timing("call", self.scope.principal) as timing:
+            admission = self._decided(tool, arguments, definition, source, is_tool, objections)
+            timing.outcome = of_call(admission.decision, admission.rule, enforced=self.enforced)
+            timing.receipt = admission.receipt
+        return admission
+
+    def _decided(
+        self,
+        tool: str,
+        arguments: Mapping[str, Any] | None,
+        definition: Mapping[str, Any] | None,
+        source: str | None,
+        is_tool: bool,
+        objections: tuple[Objection, ...],
+    ) -> Admission:
         if not _is_an_object(arguments):
             arguments, objections = None, (_NOT_AN_OBJECT, *objections)
         config = self.gateway.config
@@ -99,7 +114,7 @@ class Checkpoint:
             try:
                 admission = admit(self.gateway.ledger, self.gateway.config, self.scope, call, raised)
             except Exception as error:
-                objection = Objection("not_recorded", _failure("The call could not be recorded", error), _TELL_THE_USER)
+                objection = Objection("not_recorded", _failure("The call could not be recorded", error), TELL_THE_USER)
                 admission = admission_of(call, Verdict("block", objection), self.enforced)
             else:
                 admission = self._announced(admission) if admission.allowed else admission
@@ -140,6 +155,13 @@ class Checkpoint:
 
     def after(self, admission: Admission, given: Reply) -> Reply:
         """What the agent is to get. With `mode: observe` that is `given` itself."""
+        with self.gateway.meter.timing("result", self.scope.principal) as timing:
+            guarded = self._guarded(admission, given)
+            timing.outcome = of_result(guarded.withheld, guarded.findings, enforced=self.enforced)
+            timing.receipt = admission.receipt
+        return guarded if self.enforced else given
+
+    def _guarded(self, admission: Admission, given: Reply) -> Reply:
         call, guarded = _sent_call(admission), given
         if not _is_finite(given.structured):
             guarded = Reply(withheld="The call ran, but its result contains itself or is nested too deeply.")
@@ -158,9 +180,9 @@ class Checkpoint:
                     guarded = replace(guarded, notes=(*guarded.notes, note(unknown)))
         except Exception as error:
             cause = _failure("The call ran, but its result could not be recorded", error)
-            guarded = Reply(withheld=f"{cause}. {_TELL_THE_USER}")
+            guarded = Reply(withheld=f"{cause}. {TELL_THE_USER}")
         if not self.enforced:
-            return given
+            return guarded
         with self._lock:
             for guard in self._guards:
                 guarded = guarded if guarded.withheld else _screened(guard, guard.present, call, guarded)
@@ -232,7 +254,7 @@ def _objections(guard: Guard, call: Call) -> list[Objection]:
 
 
 def _guard_failed(guard: Guard, error: Exception) -> Objection:
-    return Objection("guard_failed", _failure(f"{type(guard).__name__} could not check it", error), _TELL_THE_USER)
+    return Objection("guard_failed", _failure(f"{type(guard).__name__} could not check it", error), TELL_THE_USER)
 
 
 def _is_an_object(arguments: object) -> bool:
@@ -260,7 +282,7 @@ def _screened(guard: Guard, hook: Callable[[Call, Reply], Reply], call: Call, re
         return hook(call, reply)
     except Exception as error:
         cause = _failure(f"The call ran, but {type(guard).__name__} could not check its result", error)
-        return replace(reply, withheld=f"{cause}. {_TELL_THE_USER}")
+        return replace(reply, withheld=f"{cause}. {TELL_THE_USER}")
 
 
 def _failure(what: str, error: Exception) -> str:

@@ -11,12 +11,14 @@ from youju.config.files import StrPath
 from youju.config.loading import CONFIG_NAME, find_config_dir, load_config, sources_at
 from youju.errors import ConfigError
 from youju.gateway.background import in_background
+from youju.gateway.deadline import time_limits
+from youju.gateway.telemetry.meter import Meter
 from youju.models.download import DownloadListener
 from youju.models.judges import Judges
 from youju.models.llm import Llm
 from youju.policy.audit import Policy
 from youju.policy.mistakes import find_mistakes
-from youju.store.cache import ResultCache
+from youju.store.cache import open_cache
 
 if TYPE_CHECKING:
     from youju.gateway.encoder import ScannerEncoder
@@ -60,11 +62,13 @@ class Gateway:
             self.config = config = config.model_copy(update={"models": models})
         paths = [paths] if isinstance(paths, str | os.PathLike) else paths
         self._sources = config.knowledge_sources if paths is None else sources_at(paths)
-        self._patience, self._on_download, self._on_progress = patience, on_download, on_progress
+        self._patience, self._deadline = time_limits(patience, config.verification.deadline)
+        self._on_download, self._on_progress = on_download, on_progress
         self.judges = Judges(config.models, wait=patience is None, on_download=on_download)
         self.llm = Llm(config.llm) if config.llm and config.llm.model else None
-        self._cache = ResultCache(self.state_dir / "cache.db", config.cache.ttl) if config.cache.enabled else None
+        self._cache = open_cache(config.cache, self.state_dir)
         self.policy = Policy(config.tool_audit)
+        self.meter = Meter(lambda: self.ledger, config.store.retention_days)
         self._wiring = threading.Lock()
         self._knowledge: Knowledge | None = None
         self._encoder: ScannerEncoder | None = None
@@ -190,6 +194,7 @@ class Gateway:
             self.scanner_encoder.try_out()
 
     def close(self) -> None:
+        self.meter.close()
         if self._ledger:
             self._ledger.close()
         if self._knowledge:

@@ -81,14 +81,15 @@ class Retention:
                 and queries.last_used(book, entry.scope) < cutoff
             )
         ]
+        removed += book.about(*(entry.receipt for entry in removed if entry.kind == "message"))  # their reviews
         emptied = []
         for whole in book.threads([entry for entry in page if entry.kind == "call" and not _is_emptied(entry)]):
             thread = [entry for entry in whole if entry.kind != "taint"]
             if max(entry.at for entry in thread) >= cutoff or _is_needed(book, thread, now):
                 continue
             if any(attempt.call.key and attempt.outcome == "committed" for attempt in attempts(thread)):
-                removed += [entry for entry in thread if entry.kind == "approval"]
-                emptied += [_emptied(entry) for entry in thread if entry.kind != "approval"]
+                removed += [entry for entry in thread if entry.kind in ("approval", "review")]
+                emptied += [_emptied(entry) for entry in thread if entry.kind not in ("approval", "review")]
             else:
                 removed += thread
         return removed, emptied

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, cast
 from pydantic import BaseModel, Field
 
 from youju.config import DEFAULT_THRESHOLD, Speed
+from youju.config.verification import Level
 from youju.errors import InputError, UnavailableError
 from youju.facts.report import FactReport
 from youju.gateway.admitting import Admission
@@ -20,6 +21,7 @@ from youju.gateway.handover import arguments_from, definition_from, described, l
 from youju.gateway.outcomes import status_of, text_of
 from youju.gateway.pages import read_result
 from youju.gateway.reconciling import Answer, Question, Reconciler
+from youju.gateway.telemetry.outcomes import of_answer
 from youju.policy.objection import Objection
 
 if TYPE_CHECKING:
@@ -187,6 +189,7 @@ class Watch:
         threshold: float = DEFAULT_THRESHOLD,
         evidence: Sequence[str] | None = None,
         sources: Sequence[str] | None = None,
+        level: Level | None = None,
         *,
         speed: Speed = "standard",
     ) -> FactReport:
@@ -197,11 +200,12 @@ class Watch:
             speed=speed,
             evidence=caller_evidence(evidence),
             sources=sources,
+            level=level,
             results=partial(self._gateway.scope_evidence.gather, self._checkpoint.scope),
         )
 
     def before_answer(
-        self, answer: str, threshold: float = DEFAULT_THRESHOLD, *, speed: Speed = "standard"
+        self, answer: str, threshold: float = DEFAULT_THRESHOLD, *, speed: Speed = "standard", level: Level | None = None
     ) -> "AnswerReport":
         """Checks an answer against the conversation's results and the configured sources, and records it."""
         from youju.gateway.answers import check_answer
@@ -209,8 +213,13 @@ class Watch:
         require_text(answer, "The answer")
         if not answer.strip():
             raise InputError("The answer is empty. Give the text that the user is about to be shown.")
-        facts = self.check_facts(answer, threshold, speed=speed)
-        return check_answer(self._gateway, self._checkpoint.scope, facts, answer, threshold)
+        scope = self._checkpoint.scope
+        with self._gateway.meter.timing("answer", scope.principal) as timing:
+            facts = self.check_facts(answer, threshold, level=level, speed=speed)
+            report = check_answer(self._gateway, scope, facts, answer, threshold)
+            findings = [{"rule": each.code, "severity": each.severity} for each in report.findings]
+            timing.outcome, timing.receipt = of_answer(findings, facts.assessment, ok=report.ok), report.receipt
+        return report
 
     def _name(self, function: Function) -> str:
         return next((name for name, known in self._tools.items() if known == function), None) or _name_of(function)

@@ -23,6 +23,7 @@ from youju.mcp.server import build_server
 from youju.web.calls import Calls
 from youju.web.errors import explain_errors
 from youju.web.gate import Gate
+from youju.web.metrics import metrics_routes
 from youju.web.reviews import review_routes
 from youju.web.tools import add_tool_routes
 
@@ -65,6 +66,7 @@ def build_app(server: MCPServer | Server[Any], host: str, gateway: Gateway | Non
         is_proxy = not isinstance(server, PlainSpokenServer)
         add_tool_routes(app, server if isinstance(server, PlainSpokenServer) else _own(gateway), has_scopes=is_proxy)
         app.include_router(review_routes(gateway))
+        app.include_router(metrics_routes(gateway))
     _declare_tokens(app)
     return app
 

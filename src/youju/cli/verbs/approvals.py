@@ -1,6 +1,5 @@
 """youju approvals: what waits for a person, and their answers."""
 
-import getpass
 from difflib import unified_diff
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -9,7 +8,7 @@ import typer
 from typer import Argument, Option
 
 from youju.cli import terminal
-from youju.cli.ledger_view import exactly, iso_time, local_time
+from youju.cli.ledger_view import exactly, iso_time, local_time, person
 from youju.cli.options import AsJson, ConfigDir
 from youju.cli.session import open_gateway
 from youju.errors import InputError
@@ -43,7 +42,7 @@ def list_waiting(as_json: AsJson = False, config_dir: ConfigDir = None) -> None:
     with open_gateway(config_dir) as (gateway, _):
         requests, unknown = gateway.reviews.waiting(), gateway.reviews.unknown()
         changes = Pins(gateway).waiting() if gateway.ledger.exists() else []
-        path = gateway.ledger.database.path
+        path = gateway.ledger.name
     if as_json:
         waiting = {
             "requests": [_request_record(each) for each in requests],
@@ -81,7 +80,7 @@ def reconcile(
     if committed == not_committed:
         raise InputError("Say whether the write took effect: give either --committed or --not-committed.")
     with open_gateway(config_dir) as (gateway, _):
-        attempt = gateway.reviews.reconcile(receipt.strip(), committed=committed, by=_person(), note=note)
+        attempt = gateway.reviews.reconcile(receipt.strip(), committed=committed, by=person(), note=note)
     text = f"Recorded as {'committed' if committed else 'not committed'}: {_call_text(attempt.call)}"
     _answer(_attempt_record(attempt), text, as_json)
 
@@ -97,7 +96,7 @@ def accept(receipt: _Id, as_json: AsJson = False, config_dir: ConfigDir = None) 
         change = next((each for each in waiting if each.receipt == receipt.strip()), None)
         if change is None:
             raise InputError(f"There is no changed tool {receipt}. `youju approvals` lists those that wait.")
-        pins.accept(change.receipt, _person())
+        pins.accept(change.receipt, person())
     text = f"Accepted the new definition of {visible(change.tool or '')}."
     _answer(_change_record(change) | {"state": "accepted"}, text, as_json)
 
@@ -115,7 +114,7 @@ def release(
     if (repository := Repository.at(Path.cwd())) is None:
         raise InputError("This folder is not in a git repository. Run it in the one that is to be released.")
     with open_gateway(config_dir) as (gateway, _):
-        entry = record_permission(gateway, repository, by=_person(), is_given=not revoke)
+        entry = record_permission(gateway, repository, by=person(), is_given=not revoke)
     expires, tree = entry.data["expires"], entry.data["tree"]
     content = f"{(tree['commit'] or 'no commit')[:10]}, with {terminal.counted(len(tree['edits']), 'uncommitted edit')}"
     text = "No release is permitted now." if revoke else f"Permitted until {local_time(expires)}: {content}."
@@ -126,7 +125,7 @@ def release(
 
 def _decide(receipt: str, as_json: bool, config_dir: Path | None, *, approve: bool) -> None:
     with open_gateway(config_dir) as (gateway, _):
-        approval = gateway.reviews.decide(receipt.strip(), approve=approve, by=_person())
+        approval = gateway.reviews.decide(receipt.strip(), approve=approve, by=person())
     until = local_time(approval.latest.data["expires"])
     text = f"{'Approved for one use' if approve else 'Denied'} until {until}: {_call_text(approval.request)}"
     _answer(_request_record(approval), text, as_json)
@@ -137,13 +136,6 @@ def _answer(record: _Record, text: str, as_json: bool) -> None:
         terminal.print_json(record, indent=2)
     else:
         terminal.say(text)
-
-
-def _person() -> str:
-    try:
-        return getpass.getuser()
-    except (KeyError, OSError, ImportError):  # a container's user may have no name
-        return "terminal"
 
 
 def _record(entry: "Entry") -> _Record:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from typer import Argument, Option
 
 from youju.cli import terminal
-from youju.cli.ledger_view import exactly, iso_time, local_time, shortened
+from youju.cli.ledger_view import exactly, iso_time, local_time, person, shortened
 from youju.cli.options import ConfigDir
 from youju.cli.session import open_gateway
 from youju.errors import InputError
@@ -46,6 +46,11 @@ def log(
     scopes: Annotated[bool, Option("--scopes", help="List the scopes, not the calls.")] = False,
     checks: Annotated[bool, Option("--checks", help="List this repository's check runs, not the calls.")] = False,
     export: Annotated[bool, Option("--export", help="Print a scope (default: the latest) for `detect`.")] = False,
+    stats: Annotated[bool, Option("--stats", help="Show coverage, detection, false alarms, latency, blocks.")] = False,
+    mark: Annotated[
+        Literal["right", "wrong"] | None,
+        Option(case_sensitive=False, help="Record your review of Youju's verdict on RECEIPT."),
+    ] = None,
     as_json: Annotated[bool, Option("--json", help="Print one JSON line for each.")] = False,
     config_dir: ConfigDir = None,
 ) -> None:
@@ -55,13 +60,19 @@ def log(
 
     modes = {"RECEIPT": receipt, "--scopes": scopes or None, "--export": export or None, "--checks": checks or None}
     filters = {"--scope": scope, "--tool": tool, "--decision": decision, "--status": status, "--since": since}
-    _refuse_clashes(modes | filters | {"--limit": limit})
+    _refuse_clashes(modes | filters | {"--limit": limit, "--stats": stats or None})
+    if mark and receipt is None:
+        raise InputError("--mark needs the receipt of a call or an answer: youju log RECEIPT --mark right|wrong.")
     start = None if since is None else _moment(since)
     wanted = CallFilter(scope=scope, tool=tool, decision=decision, status=status, since=start)
     most = _DEFAULT_LIMIT if limit is None else limit or None
     with open_gateway(config_dir) as (gateway, _):
         history = History(gateway.ledger)
-        if receipt is not None:
+        if stats:
+            _show_stats(gateway, start, as_json)
+        elif receipt is not None and mark:
+            _mark(gateway, receipt.strip(), mark, as_json)
+        elif receipt is not None:
             _show_thread(history.thread(receipt.strip()), as_json=as_json)
         elif checks:
             _show_checks(gateway, most, as_json)
@@ -72,14 +83,15 @@ def log(
             _show_scopes(history, most, as_json) if scopes else _show_calls(history.calls(wanted), most, as_json)
         ):
             is_empty = wanted == CallFilter() or not gateway.ledger.exists()
-            terminal.note(f"Nothing recorded in {gateway.ledger.database.path}." if is_empty else "No call matches.")
+            terminal.note(f"Nothing recorded in {gateway.ledger.name}." if is_empty else "No call matches.")
             if is_empty and history.has_checks():
                 terminal.note("That leaves out check runs, which `youju log --checks` lists.")
 
 
 def _refuse_clashes(options: dict[str, object]) -> None:
     given = [name for name, value in options.items() if value is not None]
-    for mode, taken in (("RECEIPT", None), ("--scopes", "--limit"), ("--checks", "--limit"), ("--export", "--scope")):
+    takes = {"RECEIPT": None, "--scopes": "--limit", "--checks": "--limit", "--export": "--scope", "--stats": "--since"}
+    for mode, taken in takes.items():
         if mode in given and (others := [name for name in given if name not in (mode, taken)]):
             raise InputError(f"{mode} does not go with {others[0]}. Leave one of them out.")
 
@@ -92,6 +104,32 @@ def _moment(text: str) -> float:
     except (ValueError, OverflowError, OSError):
         advice = "Give a span such as 30m, 2h or 7d, or a time such as 2026-03-01T09:00."
         raise InputError(f"--since: {text} is not a time. {advice}") from None
+
+
+def _show_stats(gateway: "Gateway", since: float | None, as_json: bool) -> None:
+    from youju.cli.stats_view import stats_lines, stats_record
+    from youju.gateway.telemetry.figures import read_figures
+
+    figures = read_figures(gateway, since=since)
+    if as_json:
+        terminal.print_json(stats_record(figures))
+        return
+    for line in stats_lines(figures):
+        _say(line)
+    if figures.false_alarm_rate.value is None and (figures.blocks or figures.detection_rate.numerator):
+        terminal.note("To review an alarm: youju log RECEIPT --mark right|wrong")
+
+
+def _mark(gateway: "Gateway", receipt: str, mark: Literal["right", "wrong"], as_json: bool) -> None:
+    from youju.gateway.telemetry.marks import mark_verdict
+    from youju.traces.readers.ledger import record_of
+
+    review = mark_verdict(gateway.ledger, receipt, mark, by=person())
+    if as_json:
+        terminal.print_json(record_of(review))
+        return
+    verdict = "raise an alarm about" if review.data["alarm"] else "raise no alarm about"
+    _say(f"Recorded for {visible(review.data['by'])}: Youju was {mark} to {verdict} {review.ref}.")
 
 
 def _show_calls(calls: Iterator["LoggedCall"], most: int | None, as_json: bool) -> int:

@@ -1,0 +1,1 @@
+"""Counts and times the checks, for `/metrics`, `youju log --stats` and OpenTelemetry. No user's text enters."""
