@@ -48,7 +48,7 @@ class _News:
 
     def indexed(self, progress: "Progress") -> None:
         if progress.stage == "reading":
-            self._bars.advance(f"Indexing {progress.source}", progress.done, progress.total, "files")
+            self._bars.advance(f"Indexing {progress.source}", progress.done, progress.total, progress.unit)
         elif progress.stage == "embedding":
             self._bars.advance(f"Embedding {progress.source}", progress.done, progress.total, "chunks")
         elif self._waiting_for != progress.source:

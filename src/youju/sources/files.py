@@ -1,6 +1,5 @@
 """A folder of documents, or one file, as a source of evidence."""
 
-import re
 import threading
 from collections.abc import Callable
 from contextlib import closing
@@ -11,12 +10,12 @@ from typing import TYPE_CHECKING
 from youju.config import SourceConfig
 from youju.errors import UnavailableError
 from youju.sources.corpus import Corpus
-from youju.sources.documents import UNREAD_SUFFIXES, digest_of
+from youju.sources.documents import UNREAD_SUFFIXES
 from youju.sources.indexing import synchronise
 from youju.sources.readers import SUFFIXES
 from youju.sources.search import WordCorpus
 from youju.sources.status import Progress, Skipped, SourceStatus, some_of
-from youju.sources.storage import Manifest, StoredIndex, locked
+from youju.sources.storage import Manifest, StoredIndex, index_folder, locked
 from youju.sources.walk import Listing, list_files, printable
 
 if TYPE_CHECKING:
@@ -53,10 +52,8 @@ class FileSource:
         self.name = config.name
         self._root = (config.path or Path()).expanduser().absolute()
         self._suffixes = _suffixes(config.file_types)
-        indexes = state_dir.resolve() / "index"
-        label = re.sub(r"[^a-z0-9]+", "-", config.name.lower())[:24].strip("-") or "source"
-        self._folder = indexes / f"{label}-{digest_of(config.name, str(self._root), self._suffixes)}"
-        self._excluded = (indexes, indexes.parent)
+        self._folder = index_folder(state_dir, config.name, str(self._root), self._suffixes)
+        self._excluded = (self._folder.parent, self._folder.parent.parent)
         self._on_progress = on_progress or (lambda _: None)
         self._updating = threading.Lock()
         self._state: _State | None = None
@@ -102,15 +99,8 @@ class FileSource:
             for outcome, paths in (("skipped", list(state.skipped())), ("read only part of", partly_read))
             if paths
         ]
-        vectors = self._vectors.status() if self._vectors else None
-        if vectors and vectors.error:
-            lines.append(f"{self.name}: searched by word alone. {vectors.error}")
-        elif vectors and vectors.state == "building":
-            lines.append(
-                f"{self.name}: only {vectors.done} of {vectors.total} chunks can be found by meaning so far. "
-                "`youju index` finishes the rest."
-            )
-        return lines
+        gaps = self._vectors.status().gaps() if self._vectors else []
+        return lines + [f"{self.name}: {gap}" for gap in gaps]
 
     def close(self) -> None:
         """Stop making vectors. Those made so far are kept."""

@@ -13,11 +13,12 @@ _NAMES_SHOWN = 3
 class Progress:
     source: str
     stage: Literal["waiting", "reading", "embedding"]
-    """`waiting`: another process is indexing this source. `reading` counts files, and `embedding` chunks."""
+    """`waiting`: another process is indexing this source. `reading` counts `unit`, and `embedding` chunks."""
     done: int
     total: int
     path: str = ""
     """The file about to be read."""
+    unit: Literal["files", "rows"] = "files"
 
 
 class Skipped(BaseModel):
@@ -32,12 +33,21 @@ class VectorStatus(BaseModel):
     total: int
     error: str | None = None
 
+    def gaps(self) -> list[str]:
+        if self.error:
+            return [f"searched by word alone. {self.error}"]
+        if self.state == "building":
+            done = f"only {self.done} of {self.total} chunks can be found by meaning so far."
+            return [f"{done} `youju index` finishes the rest."]
+        return []
+
 
 class SourceStatus(BaseModel):
     name: str
     type: str
     path: str
     files: int = Field(default=0, description="Files that were read and hold text.")
+    rows: int | None = Field(default=None, description="Of a database. They were read at `indexed_at`.")
     chunks: int = 0
     version: str | None = None
     indexed_at: datetime | None = None

@@ -6,6 +6,7 @@ leave them at odds.
 
 import json
 import logging
+import re
 import shutil
 import zlib
 from collections.abc import Callable, Iterator
@@ -56,6 +57,12 @@ def format_version() -> str:
     package = Path(__file__).parent.parent
     files = sorted(file for pattern in _SHAPING_CODE for file in package.glob(pattern))
     return digest(b"".join(file.read_bytes() for file in files))
+
+
+def index_folder(state_dir: Path, name: str, *settings: object) -> Path:
+    """`settings` are all that decides what the source holds."""
+    label = re.sub(r"[^a-z0-9]+", "-", name.lower())[:24].strip("-") or "source"
+    return state_dir.resolve() / "index" / f"{label}-{digest_of(name, *settings)}"
 
 
 @contextmanager

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def index(
-    refresh: Annotated[bool, Option("--refresh", help="Read every file again, changed or not.")] = False,
+    refresh: Annotated[bool, Option("--refresh", help="Index every file and row again, changed or not.")] = False,
     source: Annotated[list[str] | None, Option(metavar="NAME", help="Only this configured source. Repeatable.")] = None,
     as_json: AsJson = False,
     config_dir: ConfigDir = None,
