@@ -1,11 +1,13 @@
 """The settings of the enforcing doors: results, approvals, the live rules and the ledger."""
 
+from pathlib import Path
 from typing import Literal
 
 from pydantic import Field, field_validator
 
 from youju.config.policy import Entry, name_matches
 from youju.config.section import Section
+from youju.config.stores import SQLITE
 
 LiveRule = Literal["near_miss", "loop", "retry_storm", "shotgun"]
 Pin = Literal["warn", "strict"]
@@ -71,3 +73,12 @@ class StoreConfig(Section):
     url: str = Field(default="sqlite:///youju.db", repr=False)
     retention_days: float = Field(default=30, ge=0)
     """0 keeps everything."""
+
+    @property
+    def file(self) -> Path | None:
+        """None when the ledger is on a server."""
+        return Path(self.url.removeprefix(SQLITE)) if self.url.startswith(SQLITE) else None
+
+    def files(self, *suffixes: str) -> list[Path]:
+        """The ledger's file and those beside it."""
+        return [Path(f"{self.file}{suffix}") for suffix in ("", *suffixes)] if self.file else []

@@ -59,7 +59,7 @@ class Admission(BaseModel):
 def admit(ledger: Ledger, config: Config, scope: Scope, call: Call, objections: list[Objection]) -> Admission:
     enforced = config.mode == "enforce"
     entry = _call_entry(scope, call, any(each.decision == "escalate" for each in objections))
-    with ledger.writing(durable=entry.action is not None) as book:
+    with ledger.writing(durable=entry.action is not None, principals=[scope.principal]) as book:
         earlier = _related(book, entry)
         verdict = judge(entry, objections, earlier)
         is_sent = verdict.decision == "allow" or not enforced

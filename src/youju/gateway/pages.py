@@ -116,6 +116,6 @@ def _part_of(layout: Layout, part: str, result: Entry, budget: int) -> Layout:
 
 
 def _taint(gateway: "Gateway", scope: Scope, sent: Entry) -> None:
-    with gateway.ledger.writing() as book:
+    with gateway.ledger.writing(principals=[scope.principal]) as book:
         if not book.of_kind(scope, "taint", last=1):
             book.append(replace(sent.follow("taint", "untrusted", {}), scope=scope, action=None, key=None))

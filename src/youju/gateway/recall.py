@@ -20,7 +20,7 @@ def entries_with(book: "Book", scope: Scope, kind: Kind, value: str) -> Iterator
     columns = entries.c
     conditions = [columns.principal == scope.principal, columns.scope == scope.name, columns.kind == kind]
     # ASCII letters and digits are the same under any JSON escaping.
-    conditions += [columns.data.contains(word) for word in sorted(_WORD.findall(value), key=len)[-3:]]
+    conditions += [book.mentions(word) for word in sorted(_WORD.findall(value), key=len)[-3:]]
     page = book.where(*conditions, last=_PAGE)
     yield from reversed(page)
     while len(page) == _PAGE:

@@ -56,8 +56,7 @@ class Reviews:
 
     def _require_ledger(self) -> None:
         if not self._ledger.exists():
-            path = self._ledger.database.path
-            raise InputError(f"Nothing is recorded in {path}. Give the --config-dir that the proxy uses.")
+            raise InputError(f"Nothing is recorded in {self._ledger.name}. Give the --config-dir that the proxy uses.")
 
 
 def _approval(book: Book, receipt: str) -> Approval:

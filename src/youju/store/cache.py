@@ -8,6 +8,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from youju.config import CacheConfig
+from youju.store.redis_cache import RedisCache
+
 logger = logging.getLogger(__name__)
 
 MAX_BYTES = 64 * 1024 * 1024
@@ -79,6 +82,16 @@ class ResultCache:
                 if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
                     with suppress(OSError):
                         self._path.unlink()
+
+
+Cache = ResultCache | RedisCache
+
+
+def open_cache(config: CacheConfig, state_dir: Path) -> Cache | None:
+    """Touches nothing yet."""
+    if not config.enabled:
+        return None
+    return RedisCache(config.url, config.ttl) if config.url else ResultCache(state_dir / "cache.db", config.ttl)
 
 
 def _bytes_used(database: sqlite3.Connection) -> int:

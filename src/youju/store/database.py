@@ -1,9 +1,9 @@
-"""Opens the ledger's database, and gives transactions on it that threads and processes can share."""
+"""Opens the ledger's SQLite file, and gives transactions on it that threads and processes can share."""
 
 import os
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import cast
@@ -31,6 +31,7 @@ class Database:
     def __init__(self, url: str) -> None:
         # Parsed as a URL, a folder's name would lose what follows a question mark.
         self.path = Path(url.removeprefix("sqlite:///"))
+        self.name = str(self.path)
         self._url = URL.create("sqlite", database=str(self.path))
         self._engine: Engine | None = None
         self._opening = threading.Lock()
@@ -52,7 +53,7 @@ class Database:
             yield connection
 
     @contextmanager
-    def writing(self, *, durable: bool = False) -> Iterator[Connection]:
+    def writing(self, *, durable: bool = False, principals: Collection[str] = ()) -> Iterator[Connection]:
         """No other writer runs meanwhile. A commit outlives the process; a `durable` one also a power cut."""
         with self._explained("written"), self._writing:
             # Each call writes twice. A trip to the pool, and a BEGIN through SQLAlchemy, cost as much as its rows.
@@ -69,6 +70,10 @@ class Database:
                 connection.close()
                 raise
             self._writer = connection
+
+    def size(self) -> int:
+        with self._explained("read"):
+            return self.path.stat().st_size
 
     def close(self) -> None:
         with self._writing:
@@ -104,7 +109,7 @@ class Database:
 
     def _prepare(self, connection: Connection) -> None:
         is_shared = connection.exec_driver_sql("PRAGMA journal_mode").scalar() == "wal"
-        if _is_current(connection) and (is_shared or not os.access(self.path, os.W_OK)):
+        if is_current(connection) and (is_shared or not os.access(self.path, os.W_OK)):
             return
         # Alembic takes most of a second to import, so it is asked only when there is work for it.
         from filelock import FileLock
@@ -112,9 +117,9 @@ class Database:
         from youju.store.migrations import upgrade
 
         with FileLock(f"{self.path}.lock", timeout=_MIGRATION_SECONDS):
-            if not _is_current(connection):
+            if not is_current(connection):
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
-                upgrade(connection)
+                upgrade(connection, self.name)
                 connection.commit()
             # Last, so that a file that was refused is left as it was.
             connection.exec_driver_sql("PRAGMA journal_mode = WAL")
@@ -138,6 +143,6 @@ def _set_up(connection: sqlite3.Connection, _: object) -> None:
     connection.execute(f"PRAGMA journal_size_limit = {_IDLE_LOG_BYTES}")
 
 
-def _is_current(connection: Connection) -> bool:
+def is_current(connection: Connection) -> bool:
     is_versioned = inspect(connection).has_table("alembic_version")
     return is_versioned and connection.scalars(text("SELECT version_num FROM alembic_version")).all() == [REVISION]

@@ -3,14 +3,18 @@
 import json
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import ColumnElement, Connection, Executable, Row, bindparam, delete, insert, select, update
 
+from youju.config.stores import POSTGRES
 from youju.entries import Entry, Kind, Scope, fingerprint
-from youju.errors import UnavailableError
+from youju.errors import UnavailableError, require_extra
 from youju.store.database import Database
 from youju.store.tables import entries
+
+if TYPE_CHECKING:
+    from youju.store.postgres import PostgresDatabase
 
 _INSERT = insert(entries)
 _MOST_RELATED = 200
@@ -57,6 +61,11 @@ class Book:
         """Oldest first; with `last`, only so many of the newest."""
         return self.fetch(_ALL.where(*conditions).order_by(entries.c.seq.desc()).limit(last))[::-1]
 
+    def mentions(self, word: str) -> ColumnElement[bool]:
+        """The condition that an entry's data holds these ASCII letters and digits, in either case."""
+        ignores_case = self.connection.dialect.name == "sqlite"
+        return entries.c.data.contains(word) if ignores_case else entries.c.data.icontains(word)
+
     def get(self, receipt: str) -> Entry | None:
         return next(iter(self.fetch(_GET, receipt=receipt)), None)
 
@@ -94,7 +103,9 @@ class Ledger:
     """Threads and processes may share one. Every method raises UnavailableError if the database fails."""
 
     def __init__(self, url: str) -> None:
-        self.database = Database(url)
+        self.database = _database_at(url)
+        self.name = self.database.name
+        """Where it is, for messages: the path, or the address without its password."""
 
     def exists(self) -> bool:
         """Reading creates the file, so what only looks asks this first."""
@@ -106,17 +117,29 @@ class Ledger:
             yield Book(connection)
 
     @contextmanager
-    def writing(self, *, durable: bool = False) -> Iterator[Book]:
-        """What is read here still holds when the block's entries are committed."""
-        with self.database.writing(durable=durable) as connection:
+    def writing(self, *, durable: bool = False, principals: Collection[str] = ()) -> Iterator[Book]:
+        """What is read here still holds when the block's entries are committed.
+
+        A block that reads and writes the entries of some `principals` alone names them, and others need not wait.
+        """
+        with self.database.writing(durable=durable, principals=principals) as connection:
             yield Book(connection)
 
     def append(self, *new: Entry, durable: bool = False) -> None:
-        with self.writing(durable=durable) as book:
+        with self.writing(durable=durable, principals={entry.scope.principal for entry in new}) as book:
             book.append(*new)
 
     def close(self) -> None:
         self.database.close()
+
+
+def _database_at(url: str) -> "Database | PostgresDatabase":
+    if not url.startswith(POSTGRES):
+        return Database(url)
+    require_extra("psycopg", "postgres")
+    from youju.store.postgres import PostgresDatabase
+
+    return PostgresDatabase(url)
 
 
 def entry_from(row: Row[Any]) -> Entry:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, case, exists, func, or_, select
+from sqlalchemy import ColumnElement, case, exists, func, literal, or_, select
 
 from youju.entries import Entry, Scope
 from youju.store.ledger import Book, Ledger
@@ -63,7 +63,7 @@ def calls(ledger: Ledger, wanted: CallFilter) -> Iterator[list[Entry]]:
         conditions = [_c.principal.in_(principals), _c.scope == wanted.scope, _c.kind == "call"]
     if wanted.tool is not None:
         pattern = wanted.tool.replace("/", "//").replace("%", "/%").replace("_", "/_").replace("*", "%")
-        conditions.append(func.lower(_c.tool).like(func.lower(pattern), escape="/"))
+        conditions.append(func.lower(_c.tool).like(func.lower(literal(pattern, _c.tool.type)), escape="/"))
     if wanted.since is not None:
         conditions.append(_c.at >= wanted.since)
     if wanted.decision:

@@ -178,8 +178,7 @@ class CheckRuns:
 
     def known_output(self, repository: Repository) -> list[str]:
         """What earlier checks left behind, and Youju's own files if they are kept in the work tree."""
-        ledger = self._gateway.config.store.url.removeprefix("sqlite:///")
-        own = _inside(repository, [Path(ledger + suffix) for suffix in ("", "-wal", "-shm", "-journal", ".lock")])
+        own = _inside(repository, self._gateway.config.store.files("-wal", "-shm", "-journal", ".lock"))
         own += [f"{name}/" for name in _inside(repository, [self._gateway.state_dir])]
         earlier = dict.fromkeys(place for run in self._stored(repository, 50)[::-1] for place in run.left_behind)
         return own + list(earlier)[: tree_changes.MOST_LEFT_BEHIND]

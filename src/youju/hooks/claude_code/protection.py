@@ -35,9 +35,8 @@ class Protected:
 
     def __init__(self, gateway: "Gateway", cwd: Path) -> None:
         config = gateway.config
-        ledger = config.store.url.removeprefix("sqlite:///")
         named = [gateway.config_dir / CONFIG_NAME, config.tool_audit.rules_file, config.hooks.tool_audit.rules_file]
-        self._files = {_real(each) for each in (*named, ledger, f"{ledger}-wal", f"{ledger}-shm") if each}
+        self._files = {_real(each) for each in (*named, *config.store.files("-wal", "-shm")) if each}
         self._state = _real(gateway.state_dir)
         homes = [Path.home() / ".claude", cwd / ".claude", os.environ.get("CLAUDE_CONFIG_DIR")]
         self._settings = {_real(Path(home, name)) for home in homes if home for name in _SETTINGS}

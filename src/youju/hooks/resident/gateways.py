@@ -4,7 +4,6 @@ import threading
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 from youju.gateway.core import Gateway
 from youju.hooks.in_place import PATIENCE
@@ -54,7 +53,8 @@ class Gateways:
 
 def _ledger_id(gateway: Gateway) -> int | None:
     """Changes when the file is deleted or replaced, and an open connection would write where nobody reads."""
+    file = gateway.config.store.file
     try:
-        return Path(gateway.config.store.url.removeprefix("sqlite:///")).stat().st_ino
+        return file.stat().st_ino if file else None
     except OSError:
         return None

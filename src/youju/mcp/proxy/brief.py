@@ -6,6 +6,8 @@ from typing import TypeVar
 from anyio.to_thread import current_default_thread_limiter, run_sync
 from mcp.types import CallToolResult, TextContent
 
+from youju.config.stores import POSTGRES
+from youju.gateway.checkpoint import Checkpoint
 from youju.gateway.guards.base import Call
 
 T = TypeVar("T")
@@ -19,6 +21,11 @@ async def run_checks(checks: Callable[[], T], *, are_brief: bool) -> T:
     if are_brief and not current_default_thread_limiter().borrowed_tokens:
         return checks()
     return await run_sync(checks)
+
+
+def has_ledger_at_hand(checkpoint: Checkpoint) -> bool:
+    """A ledger on a server may take seconds to answer, or to fail."""
+    return not checkpoint.gateway.config.store.url.startswith(POSTGRES)
 
 
 def is_plain_read(call: Call) -> bool:

@@ -23,7 +23,7 @@ from youju.gateway.core import Gateway
 from youju.gateway.guards.base import Reply, note
 from youju.gateway.reconciling import Reconciler, wants_confirmation
 from youju.mcp.proxy.asking import ANSWER_KEY, Asking, input_required, question_about
-from youju.mcp.proxy.brief import is_plain_read, is_short, run_checks
+from youju.mcp.proxy.brief import has_ledger_at_hand, is_plain_read, is_short, run_checks
 from youju.mcp.proxy.continuations import Continuation, Continuations
 from youju.mcp.proxy.eras import is_modern
 from youju.mcp.proxy.errors import UpstreamLost
@@ -177,7 +177,7 @@ class Guarding:
         )
         is_brief = target.name in self._plain_reads and is_short(params.arguments)
         admission = await run_checks(before, are_brief=is_brief)
-        if admission.allowed and is_plain_read(admission._call):
+        if admission.allowed and is_plain_read(admission._call) and has_ledger_at_hand(checkpoint):
             self._plain_reads.add(target.name)
         else:
             self._plain_reads.discard(target.name)
@@ -235,7 +235,8 @@ async def _screened(checkpoint: Checkpoint, admission: Admission, answer: Answer
         given = reply_of(answer)
         return given, checkpoint.after(admission, given)
 
-    return await _surely(screen, is_brief=is_plain_read(admission._call) and is_short(answer))
+    is_brief = is_plain_read(admission._call) and is_short(answer) and has_ledger_at_hand(checkpoint)
+    return await _surely(screen, is_brief=is_brief)
 
 
 async def _surely(record: Callable[[], T], *, is_brief: bool = False) -> T:

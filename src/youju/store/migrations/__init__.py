@@ -14,7 +14,7 @@ _ONE_AT_A_TIME = threading.Lock()
 """Alembic keeps the running migration in globals."""
 
 
-def upgrade(connection: Connection) -> None:
+def upgrade(connection: Connection, name: str | None = None) -> None:
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(Path(__file__).parent).replace("%", "%%"))
     try:
@@ -22,6 +22,6 @@ def upgrade(connection: Connection) -> None:
             command.upgrade(config, "head")
     except CommandError as error:
         raise UnavailableError(
-            f"A newer Youju wrote the ledger {connection.engine.url.database} ({error}). "
+            f"A newer Youju wrote the ledger {name or connection.engine.url.database} ({error}). "
             "Upgrade Youju to open it, or set store.url to another place."
         ) from None
