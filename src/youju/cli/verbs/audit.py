@@ -1,15 +1,17 @@
 """youju audit: whether the policy allows a tool call."""
 
 import json
-from typing import Annotated, Any
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import BaseModel
 from typer import Argument, Option
 
 from youju.cli import terminal
-from youju.cli.batch import run_batch, without_repeats
+from youju.cli.batch import Bulk, Recipe, check_bulk_options, run_batch, without_repeats
 from youju.cli.inputs import STDIN, read_text
-from youju.cli.options import AsJson, Batch, ConfigDir, ExitZero
+from youju.cli.options import AsJson, Batch, BatchOutput, ConfigDir, ExitZero, Scheduler, Workers
 from youju.cli.session import open_gateway
 from youju.cli.status import Status, finish
 from youju.errors import InputError
@@ -17,6 +19,9 @@ from youju.events import Tools
 from youju.gateway.arguments import require_text
 from youju.policy.report import AuditReport
 from youju.text.tool_schemas import listed_name
+
+if TYPE_CHECKING:
+    from youju.gateway.core import Gateway
 
 _COLOURS = {"allow": "green", "block": "red", "escalate": "yellow"}
 _EXAMPLE = """youju audit execute_sql '{"query": "SELECT 1"}'"""
@@ -37,23 +42,21 @@ def audit(
     as_json: AsJson = False,
     exit_zero: ExitZero = False,
     config_dir: ConfigDir = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    output: BatchOutput = None,
 ) -> None:
     """Ask whether the policy allows a tool call. Nothing is run."""
     if (tool is None) == (batch is None):
         raise InputError(f"Give either a call or --batch, as in: {_EXAMPLE}")
     schemas = _read_tools(tools) if tools else {}
+    check_bulk_options(batch, workers, scheduler, output)
     with open_gateway(config_dir) as (gateway, bars):
-
-        def answer(row: _Row) -> tuple[AuditReport, Status]:
-            params = _parse(row.params) if isinstance(row.params, str) else row.params
-            listed = listed_name(row.tool_name, schemas)
-            if tools and listed is None:
-                raise InputError(f"{tools} does not define {row.tool_name}. Check the name, or leave out --tools.")
-            report = gateway.policy.audit(row.tool_name, params, schemas[listed] if listed else None)
-            return report, Status.CLEAN if report.allowed else Status.FINDINGS
-
+        answerer = partial(_answerer, tools=tools, schemas=schemas)
+        answer = answerer(gateway)
         if batch is not None:
-            finish(run_batch(batch, _Row, answer, bars, unique_keys=True), exit_zero=exit_zero)
+            bulk = Bulk(gateway, Recipe(answerer), workers, scheduler, output)
+            finish(run_batch(batch, _Row, answer, bars, unique_keys=True, bulk=bulk), exit_zero=exit_zero)
         written = read_text(STDIN) if params_json == STDIN else params_json
         require_text(f"{tool} {written}", "The call")
         report, status = answer(_Row(tool_name=tool, params=written))
@@ -65,6 +68,19 @@ def audit(
         if report.suggestion:
             terminal.say(f"  = help: {report.suggestion}")
     finish(status, exit_zero=exit_zero)
+
+
+def _answerer(gateway: "Gateway", *, tools: str | None, schemas: Tools) -> Callable[[_Row], tuple[AuditReport, Status]]:
+
+    def answer(row: _Row) -> tuple[AuditReport, Status]:
+        params = _parse(row.params) if isinstance(row.params, str) else row.params
+        listed = listed_name(row.tool_name, schemas)
+        if tools and listed is None:
+            raise InputError(f"{tools} does not define {row.tool_name}. Check the name, or leave out --tools.")
+        report = gateway.policy.audit(row.tool_name, params, schemas[listed] if listed else None)
+        return report, Status.CLEAN if report.allowed else Status.FINDINGS
+
+    return answer
 
 
 def _read_tools(file: str) -> Tools:

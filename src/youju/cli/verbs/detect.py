@@ -2,7 +2,8 @@
 
 import json
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -10,15 +11,17 @@ from pydantic import BaseModel
 from typer import Argument, Option
 
 from youju.cli import terminal
-from youju.cli.batch import run_batch
+from youju.cli.batch import Bulk, Recipe, check_bulk_options, run_batch
 from youju.cli.inputs import STDIN, files_under, read_text
-from youju.cli.options import AsJson, Batch, ConfigDir, ExitZero, TraceSpeed
+from youju.cli.options import AsJson, Batch, BatchOutput, ConfigDir, ExitZero, Scheduler, TraceSpeed, Workers
 from youju.cli.session import open_gateway
 from youju.cli.status import Status, finish, gravest
+from youju.config import Speed
 from youju.errors import InputError
 from youju.events import Tools, Trace
 
 if TYPE_CHECKING:
+    from youju.gateway.core import Gateway
     from youju.traces.report import TraceReport
 
 _STATUSES = {"clean": Status.CLEAN, "faulty": Status.FINDINGS, "unchecked": Status.UNCHECKED}
@@ -41,23 +44,22 @@ def detect(
     as_json: AsJson = False,
     exit_zero: ExitZero = False,
     config_dir: ConfigDir = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    output: BatchOutput = None,
 ) -> None:
     """Find the step where an agent's run went wrong."""
-    from youju.traces.readers import read_trace
-
     if batch is not None and (files or junit):
         raise InputError("--batch takes neither other files nor --junit. For JUnit XML, give the batch file as FILE.")
     if not files and batch is None and sys.stdin.isatty():
         raise InputError("There is no run to read. Give a file, as in: youju detect run.json")
     known_tools = _read_tools(tools) if tools else None
+    check_bulk_options(batch, workers, scheduler, output)
     with open_gateway(config_dir) as (gateway, bars):
-
-        def answer(row: _Row) -> tuple["TraceReport", Status]:
-            report = gateway.detector.detect(read_trace(row.trace), speed, known_tools)
-            return report, _status(report)
-
+        answerer = partial(_answerer, speed=speed, known_tools=known_tools)
         if batch is not None:
-            finish(run_batch(batch, _Row, answer, bars), exit_zero=exit_zero)
+            bulk = Bulk(gateway, Recipe(answerer), workers, scheduler, output)
+            finish(run_batch(batch, _Row, answerer(gateway), bars, bulk=bulk), exit_zero=exit_zero)
         outcomes = [
             (name, run if isinstance(run, InputError) else gateway.detector.detect(run, speed, known_tools))
             for name, run in _runs(files or [STDIN])
@@ -68,6 +70,18 @@ def detect(
 
         write_junit(junit, outcomes)
     finish(gravest([_status(outcome) for _, outcome in outcomes]), exit_zero=exit_zero)
+
+
+def _answerer(
+    gateway: "Gateway", *, speed: Speed, known_tools: Tools | None
+) -> Callable[[_Row], tuple["TraceReport", Status]]:
+    from youju.traces.readers import read_trace
+
+    def answer(row: _Row) -> tuple["TraceReport", Status]:
+        report = gateway.detector.detect(read_trace(row.trace), speed, known_tools)
+        return report, _status(report)
+
+    return answer
 
 
 def _status(outcome: "TraceReport | InputError") -> Status:

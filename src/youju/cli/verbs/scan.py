@@ -2,21 +2,26 @@
 
 import re
 import sys
-from typing import Annotated
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Annotated
 
 from pydantic import BaseModel
 from typer import Argument, Option
 
 from youju.cli import terminal
-from youju.cli.batch import run_batch
+from youju.cli.batch import Bulk, Recipe, check_bulk_options, run_batch
 from youju.cli.diagnostics import Diagnostic, draw
 from youju.cli.inputs import STDIN, read_text
-from youju.cli.options import AsJson, Batch, ConfigDir, ExitZero
+from youju.cli.options import AsJson, Batch, BatchOutput, ConfigDir, ExitZero, Scheduler, Workers
 from youju.cli.session import open_gateway
 from youju.cli.status import Status, finish
 from youju.config import Speed
 from youju.errors import InputError
 from youju.injection.report import Mask, ScanFinding, ScanReport
+
+if TYPE_CHECKING:
+    from youju.gateway.core import Gateway
 
 _COLOURS = {"clean": "green", "injected": "red", "unchecked": "magenta", "high": "red"}
 _MOST_SHOWN = 50
@@ -35,22 +40,19 @@ def scan(
     as_json: AsJson = False,
     exit_zero: ExitZero = False,
     config_dir: ConfigDir = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    output: BatchOutput = None,
 ) -> None:
     """Scan outside text for injected instructions and secrets."""
-    from youju.gateway.scans import scan_for_injection
-
     _check_usage(file, batch, sanitize and (as_json or batch is not None))
+    check_bulk_options(batch, workers, scheduler, output)
     with open_gateway(config_dir) as (gateway, bars):
-
-        def answer(row: _Row) -> tuple[ScanReport, Status]:
-            report = scan_for_injection(gateway, row.text, speed, mask)
-            # A finding outranks a stage that did not run, so waiving the finding must bring that back.
-            if report.status == "unchecked" or (exit_zero and report.reason):
-                return report, Status.UNCHECKED
-            return report, Status.FINDINGS if report.findings else Status.CLEAN
-
+        answerer = partial(_answerer, speed=speed, mask=mask, exit_zero=exit_zero)
+        answer = answerer(gateway)
         if batch is not None:
-            finish(run_batch(batch, _Row, answer, bars), exit_zero=exit_zero)
+            bulk = Bulk(gateway, Recipe(answerer), workers, scheduler, output)
+            finish(run_batch(batch, _Row, answer, bars, bulk=bulk), exit_zero=exit_zero)
         text = read_text(file or STDIN, keep_line_ends=True)
         report, status = answer(_Row(text=text))
     if as_json:
@@ -63,6 +65,21 @@ def scan(
     else:
         terminal.print_text(report.sanitized_text)
     finish(status, exit_zero=exit_zero)
+
+
+def _answerer(
+    gateway: "Gateway", *, speed: Speed, mask: Mask, exit_zero: bool
+) -> Callable[[_Row], tuple[ScanReport, Status]]:
+    from youju.gateway.scans import scan_for_injection
+
+    def answer(row: _Row) -> tuple[ScanReport, Status]:
+        report = scan_for_injection(gateway, row.text, speed, mask)
+        # A finding outranks a stage that did not run, so waiving the finding must bring that back.
+        if report.status == "unchecked" or (exit_zero and report.reason):
+            return report, Status.UNCHECKED
+        return report, Status.FINDINGS if report.findings else Status.CLEAN
+
+    return answer
 
 
 def _check_usage(file: str | None, batch: str | None, two_outputs: bool) -> None:
