@@ -1,6 +1,5 @@
 """What the settings of an API source must satisfy. No message repeats a value, which may be a secret."""
 
-import json
 import re
 from collections.abc import Iterator, Mapping
 from urllib.parse import unquote, urlsplit
@@ -25,7 +24,3 @@ def api_mistakes(url: str, method: str, body: object, headers: Mapping[str, str]
         yield "has a header that cannot be sent. Keep to ASCII, on one line, with no space at either end"
     if body is not None and method != "POST":
         yield "has a `body`, which GET cannot send. Set `method: POST`"
-    try:
-        json.dumps(body, allow_nan=False)
-    except (TypeError, ValueError):
-        yield "has a `body` that is not JSON. Put dates in quotes"

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from youju.config import Config, ModelsConfig, SourceConfig
+from youju.config import CacheConfig, Config, ModelsConfig, SourceConfig
 from youju.config.checks_loading import checks_mistakes
 from youju.config.document import Document, Location
 from youju.config.enforcement import StoreConfig
@@ -12,11 +12,11 @@ from youju.config.enforcement_loading import enforcement_mistakes
 from youju.config.entities_loading import settled_entities
 from youju.config.files import StrPath, absolute, configured, configured_at, read_document, validated
 from youju.config.policy_loading import FindMistakes, refuse_blanks, settled_policy
+from youju.config.stores import POSTGRES, REDIS, SQLITE, address_mistake
 from youju.config.upstreams import UpstreamConfig
 from youju.errors import ConfigError, InputError
 
 CONFIG_NAME = "config.yaml"
-_SQLITE = "sqlite:///"
 _LOOK_ALIKES = ("config.yml", "config.json", "config.yaml.txt")
 
 
@@ -45,6 +45,7 @@ def load_config(config_dir: Path, find_mistakes: FindMistakes = lambda _: ()) ->
     settled = {
         "hooks": config.hooks.model_copy(update={"tool_audit": hooks_policy}),
         "knowledge_sources": _sources(config, document),
+        "cache": _cache(config.cache, document),
         "store": _store(config.store, document),
         "upstreams": {name: _upstream(name, each, document) for name, each in config.upstreams.items()},
         "models": _models(config.models, document),
@@ -76,16 +77,43 @@ def _sources(config: Config, document: Document) -> tuple[SourceConfig, ...]:
             raise document.error((*location, "name"), f"two sources are named `{source.name}`. Rename one.")
         path = source.path and configured_at(source.path, document, (*location, "path"))
         embedding_model = source.embedding_model and _model(source.embedding_model, base)
-        update = {"path": path, "embedding_model": embedding_model}
+        url = _database_url(source.url, document, (*location, "url"))
+        body = source.body and document.typed((*location, "body"))
+        update = {"path": path, "embedding_model": embedding_model, "url": url, "body": body}
         sources[source.name] = source.model_copy(update=update)
     return tuple(sources.values())
 
 
+def _cache(cache: CacheConfig, document: Document) -> CacheConfig:
+    if cache.backend == "sqlite":
+        if cache.url:
+            raise document.error(("cache", "url"), "only Redis has a url. Add `backend: redis`, or remove it.")
+    elif not cache.url or not cache.url.startswith(REDIS):
+        place = ("cache", "url" if cache.url else "backend")
+        raise document.error(place, "Redis needs its address. Write `url: redis://HOST:6379/0`.")
+    elif mistake := address_mistake(cache.url):
+        raise document.error(("cache", "url"), f"{mistake}.")
+    return cache
+
+
 def _store(store: StoreConfig, document: Document) -> StoreConfig:
-    path = store.url.removeprefix(_SQLITE)
+    if store.url.startswith(POSTGRES):
+        if mistake := address_mistake(store.url):
+            raise document.error(("store", "url"), f"{mistake}.")
+        return store
+    path = store.url.removeprefix(SQLITE)
     if path in (store.url, "", ":memory:"):
-        raise document.error(("store", "url"), f"the ledger is a SQLite file. Write its path after {_SQLITE}.")
-    return store.model_copy(update={"url": f"{_SQLITE}{configured_at(Path(path), document, ('store', 'url'))}"})
+        advice = f"Write its path after {SQLITE}, or its address after {POSTGRES[0]}."
+        raise document.error(("store", "url"), f"the ledger is a SQLite file or a PostgreSQL database. {advice}")
+    return store.model_copy(update={"url": f"{SQLITE}{configured_at(Path(path), document, ('store', 'url'))}"})
+
+
+def _database_url(url: str, document: Document, location: Location) -> str:
+    """A SQLite file's path starts in the config dir, as every other does."""
+    scheme, _, path = url.partition(":///")
+    if not scheme.lower().startswith("sqlite") or path in ("", ":memory:"):
+        return url
+    return f"{scheme}:///{configured_at(Path(path), document, location)}"
 
 
 def _upstream(name: str, upstream: UpstreamConfig, document: Document) -> UpstreamConfig:

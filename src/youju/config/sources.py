@@ -73,7 +73,7 @@ class SourceConfig(Section):
     """Of each table or query."""
 
     method: Literal["GET", "POST"] = "GET"
-    params: dict[str, str | bool | int | float | list[str | int]] = Field(default_factory=dict, repr=False)
+    params: dict[str, str | list[str]] = Field(default_factory=dict, repr=False)
     body: dict[str, Any] | None = Field(default=None, repr=False)
     headers: dict[str, str] = Field(default_factory=dict, repr=False)
     records: str | None = None

@@ -13,22 +13,29 @@ Result = TypeVar("Result")
 
 DEFAULT_SECONDS = 8.0
 """Many clients give up after 10."""
-SOURCES_SHARE = 5 / 8
+_SOURCES_SHARE = 5 / 8
 """The rest is kept for judging, so that a slow source does not silence the others."""
 
 
-def seconds_allowed(configured: float | None, patience: float | None) -> float | None:
-    """A caller with no limit to its patience, such as the command line on its first run, has no deadline."""
-    return None if patience is None else configured or max(DEFAULT_SECONDS, patience / SOURCES_SHARE)
+def time_limits(patience: float | None, deadline: float | None) -> tuple[float | None, float | None]:
+    """Seconds for the sources, and for the whole check. The command line has neither: a first run takes minutes."""
+    if patience is None:
+        return None, None
+    deadline = deadline or max(DEFAULT_SECONDS, patience / _SOURCES_SHARE)
+    return min(patience, deadline * _SOURCES_SHARE), deadline
 
 
 class Deadline:
-    def __init__(self, seconds: float, started: float) -> None:
+    def __init__(self, seconds: float) -> None:
         self._seconds = seconds
-        self._end = started + seconds
+        self._end = monotonic() + seconds
+
+    @property
+    def left(self) -> float:
+        return max(self._end - monotonic(), 0)
 
     def require_time(self) -> None:
-        if monotonic() >= self._end:
+        if not self.left:
             self._give_up()
 
     def in_time(self, work: Callable[[], Result]) -> Result:
@@ -36,7 +43,7 @@ class Deadline:
         self.require_time()
         context = copy_context()
         future = in_background(lambda: context.run(work))
-        if not wait([future], self._end - monotonic()).done:
+        if not wait([future], self.left).done:
             self._give_up()
         return future.result()
 

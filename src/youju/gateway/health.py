@@ -4,6 +4,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -19,6 +20,7 @@ from youju.gateway.core import Gateway
 from youju.gateway.encoder import ScannerEncoder
 from youju.models.entailment import Entailment
 from youju.sources.status import SourceStatus
+from youju.store.redis_cache import RedisCache
 
 
 @dataclass(frozen=True)
@@ -34,12 +36,13 @@ class _Ready(BaseModel):
 
 
 def examine(gateway: Gateway) -> Iterator[Observation]:
-    """Indexes what has changed and asks the LLM one small question, but downloads no model and starts no server."""
+    """Indexes what has changed and asks each API and the LLM one question, but downloads and starts nothing."""
     path = gateway.config_dir / CONFIG_NAME
     yield Observation("ok", "config", str(path) if path.exists() else f"there is no {path}, so the defaults apply")
     yield _mode(gateway.config)
     yield _state(gateway)
     yield from _ledger(gateway)
+    yield from _cache(gateway.config)
     yield from (_upstream(name, each) for name, each in gateway.config.upstreams.items() if not each.disabled)
     yield from _sources(gateway)
     yield from _registries(gateway)
@@ -50,7 +53,9 @@ def examine(gateway: Gateway) -> Iterator[Observation]:
 
 
 def contents(status: SourceStatus) -> str:
-    counts = {"file": status.files, "chunk": status.chunks}
+    if status.type == "api":
+        return f"the API at {status.path} answers"
+    counts = ({"file": status.files} if status.rows is None else {"row": status.rows}) | {"chunk": status.chunks}
     parts = [f"{count:,} {noun}{'' if count == 1 else 's'}" for noun, count in counts.items()]
     if status.vectors:
         parts.append(f"vectors {status.vectors.state}")
@@ -79,16 +84,16 @@ def _mode(config: Config) -> Observation:
 
 
 def _ledger(gateway: Gateway) -> Iterator[Observation]:
-    path = gateway.ledger.database.path
+    path = gateway.config.store.file
     try:
-        if not gateway.ledger.exists():
+        if path and not gateway.ledger.exists():
             tempfile.TemporaryFile(dir=next(filter(Path.exists, path.parents))).close()
             yield Observation("ok", "ledger", f"nothing is recorded yet in {path}")
             return
         with gateway.ledger.writing() as book:
             book.where(last=1)
         waiting, unknown = len(gateway.reviews.waiting()), len(gateway.reviews.unknown())
-        yield Observation("ok", "ledger", f"{path}, {path.stat().st_size / 1e6:,.1f} MB")
+        yield Observation("ok", "ledger", f"{gateway.ledger.name}, {gateway.ledger.database.size() / 1e6:,.1f} MB")
     except YoujuError as error:
         yield Observation("error", "ledger", str(error))
     except OSError as error:
@@ -97,6 +102,17 @@ def _ledger(gateway: Gateway) -> Iterator[Observation]:
         if waiting or unknown:
             counts = f"calls that wait for approval: {waiting:,}; writes whose outcome is unknown: {unknown:,}"
             yield Observation("warning", "ledger", f"{counts}. Answer them with `youju approvals`.")
+
+
+def _cache(config: Config) -> Iterator[Observation]:
+    if config.cache.enabled and config.cache.url:
+        with closing(RedisCache(config.cache.url, config.cache.ttl)) as cache:
+            try:
+                cache.probe()
+            except YoujuError as error:
+                yield Observation("warning", "cache", f"{error} Until then checks are only slower.")
+            else:
+                yield Observation("ok", "cache", cache.name)
 
 
 def _upstream(name: str, upstream: UpstreamConfig) -> Observation:
@@ -118,6 +134,8 @@ def _sources(gateway: Gateway) -> Iterator[Observation]:
         gateway.require_sources()
     except YoujuError as error:
         yield Observation("warning", "sources", str(error))
+    if apis := [source.name for source in gateway.knowledge.select() if source.config.type == "api"]:
+        gateway.knowledge.update(apis)
     listed = gateway.knowledge.describe()
     for status, source in zip(listed.sources, gateway.knowledge.select(), strict=True):
         if status.error:

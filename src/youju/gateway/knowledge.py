@@ -11,16 +11,21 @@ from pydantic import BaseModel, Field
 
 from youju.config import SourceConfig
 from youju.errors import ConfigError, InputError, UnavailableError
+from youju.facts.splitting import split_statement
 from youju.gateway.background import in_background
+from youju.sources.api import ApiSource
 from youju.sources.corpus import Corpus
+from youju.sources.database.source import DatabaseSource
 from youju.sources.evidence import Original
 from youju.sources.files import FileSource, OnProgress
+from youju.sources.source import Source
 from youju.sources.status import Progress, SourceStatus
 
 if TYPE_CHECKING:
     from youju.models.embedding import Embedder
 
 Result = TypeVar("Result")
+Asked = TypeVar("Asked", bound=Source | ApiSource)
 
 
 class SourceList(BaseModel):
@@ -40,7 +45,7 @@ class Evidence:
 
 
 class Knowledge:
-    """`patience` is how many seconds a caller waits for indexing, which goes on without it. None: no limit."""
+    """`patience` is how many seconds a caller waits for an API or for indexing, which goes on. None: no limit."""
 
     def __init__(
         self,
@@ -55,16 +60,20 @@ class Knowledge:
         self._on_progress = on_progress
         self._progress: dict[str, Progress] = {}
         self._notices: dict[str, str] = {}
-        self._sources: dict[str, FileSource] = {}
+        self._sources: dict[str, Source | ApiSource] = {}
         for config in configs:
+            if config.type == "api":
+                self._sources[config.name] = ApiSource(config, _outcome_of)
+                continue
             try:
                 embedder = open_embedder(config.embedding_model) if config.embedding_model else None
             except ConfigError as error:
                 embedder = None
                 self._notices[config.name] = f"{config.name}: {error}"
-            self._sources[config.name] = FileSource(config, state_dir, embedder, self._note_progress)
+            kind = DatabaseSource if config.type == "database" else FileSource
+            self._sources[config.name] = kind(config, state_dir, embedder, self._note_progress)
 
-    def select(self, names: Sequence[str] | None = None) -> list[FileSource]:
+    def select(self, names: Sequence[str] | None = None) -> list[Source | ApiSource]:
         """The sources so named, in the configured order. No names: all of them."""
         names = [names] if isinstance(names, str) else names
         for name in names or ():
@@ -73,10 +82,22 @@ class Knowledge:
                 raise InputError(f"There is no source named {name!r}. {choices}")
         return [source for name, source in self._sources.items() if not names or name in names]
 
-    def gather(self, sources: Sequence[FileSource]) -> Evidence:
-        """The sources as they stand now."""
+    def gather(self, sources: Sequence[Source | ApiSource], statement: str = "") -> Evidence:
+        """The sources as they stand now, in their order. The APIs are asked about `statement` meanwhile."""
+        apis = [source for source in sources if isinstance(source, ApiSource)]
+        queries = [sentence.text for sentence in split_statement(statement)] if apis else []
+        replies = [api.ask(queries, self._patience) for api in apis]
+        evidence = self._snapshots([source for source in sources if not isinstance(source, ApiSource)])
+        for reply in (awaited() for awaited in replies):
+            evidence.corpora += [reply.corpus] if reply.corpus else []
+            evidence.unavailable += [reply.problem] if reply.problem else []
+        places = {source.name: place for place, source in enumerate(sources)}
+        evidence.corpora.sort(key=lambda corpus: places[corpus.name])
+        return evidence
+
+    def _snapshots(self, sources: Sequence[Source]) -> Evidence:
         evidence = Evidence(warnings=self._notices_of(sources))
-        for source, snapshot in self._ask(sources, FileSource.snapshot):
+        for source, snapshot in self._ask(sources, lambda source: source.snapshot()):
             try:
                 evidence.corpora.append(snapshot())
             except UnavailableError as error:
@@ -87,13 +108,13 @@ class Knowledge:
 
     def describe(self) -> SourceList:
         sources, statuses = self.select(), []
-        for source, status in self._ask(sources, FileSource.status):
+        for source, status in self._ask(sources, lambda source: source.status()):
             try:
                 statuses.append(status())
             except UnavailableError as error:
                 config = source.config
                 statuses.append(
-                    SourceStatus(name=config.name, type=config.type, path=str(config.path), error=str(error))
+                    SourceStatus(name=config.name, type=config.type, path=str(config.path or ""), error=str(error))
                 )
         return SourceList(sources=statuses, warnings=self._notices_of(sources))
 
@@ -107,12 +128,12 @@ class Knowledge:
         for source in self._sources.values():
             source.close()
 
-    def _notices_of(self, sources: Sequence[FileSource]) -> list[str]:
+    def _notices_of(self, sources: Sequence[Source | ApiSource]) -> list[str]:
         return [self._notices[source.name] for source in sources if source.name in self._notices]
 
     def _ask(
-        self, sources: Sequence[FileSource], question: Callable[[FileSource], Result]
-    ) -> list[tuple[FileSource, Callable[[], Result]]]:
+        self, sources: Sequence[Asked], question: Callable[[Asked], Result]
+    ) -> list[tuple[Asked, Callable[[], Result]]]:
         """Each source with a function that gives its answer, or raises UnavailableError."""
         if self._patience is None:
             return [(source, partial(question, source)) for source in sources]
@@ -126,10 +147,16 @@ class Knowledge:
     def _not_ready(self, name: str) -> NoReturn:
         progress = self._progress.get(name)
         reading = progress and progress.stage == "reading" and progress.done < progress.total
-        how_far = f" ({progress.done:,} of {progress.total:,} files)" if progress and reading else ""
+        how_far = f" ({progress.done:,} of {progress.total:,} {progress.unit})" if progress and reading else ""
         raise UnavailableError(f"Source {name!r} is still being indexed{how_far}. Try again shortly.")
 
     def _note_progress(self, progress: Progress) -> None:
         self._progress[progress.source] = progress
         if self._on_progress:
             self._on_progress(progress)
+
+
+def _outcome_of(text: str) -> str:
+    from youju.results import classify
+
+    return classify(text).reason

@@ -28,9 +28,9 @@ class ModelQueue:
         return len(self._waiting)
 
     @contextmanager
-    def turn(self) -> Iterator[None]:
+    def turn(self, seconds_left: float = math.inf) -> Iterator[None]:
         """Raises BusyError at once if the queue is full, or after `timeout` seconds in it."""
-        self._enter()
+        self._enter(min(self._timeout, seconds_left))
         started = monotonic()
         try:
             yield
@@ -42,7 +42,7 @@ class ModelQueue:
                 else:
                     self.running -= 1
 
-    def _enter(self) -> None:
+    def _enter(self, timeout: float) -> None:
         with self._lock:
             if self.running < self._workers:
                 self.running += 1
@@ -50,7 +50,7 @@ class ModelQueue:
             if self.waiting >= self._size:
                 raise self._busy()
             self._waiting.append(called := threading.Event())
-        called.wait(self._timeout)
+        called.wait(timeout)
         with self._lock:
             if not called.is_set():
                 self._waiting.remove(called)
@@ -64,7 +64,7 @@ class ModelQueue:
 current_queue: ContextVar[ModelQueue | None] = ContextVar("youju_queue", default=None)
 
 
-def model_turn() -> AbstractContextManager[None]:
+def model_turn(seconds_left: float = math.inf) -> AbstractContextManager[None]:
     """Goes around work for the models, after the cache has been asked."""
     queue = current_queue.get()
-    return queue.turn() if queue else nullcontext()
+    return queue.turn(seconds_left) if queue else nullcontext()

@@ -10,12 +10,14 @@ from youju.config.sources import SourceConfig
 from youju.errors import InputError, UnavailableError
 from youju.sources.api import request
 from youju.text.decoding import decode
+from youju.text.json_values import leaves
 from youju.text.lexicon import word_list
 from youju.text.surrogates import encodable
 from youju.text.terms import fold
 
 MOST_RECORDS = 100
 _LONGEST_ADDRESS = 500
+_MOST_FIELDS = 50
 _HIGHLIGHT = re.compile(r"</?(?:em|mark|b|strong|span)(?: [^<>]{0,200})?>")
 _SOME_RECORD = {"title": "A record"}
 _FAILED = "it answered with an error, under a status of success"
@@ -58,7 +60,7 @@ class AnswerReader:
             value = json.loads(decode(data), parse_float=_Number, strict=False)
             found = self._take_records(value)
             records = [self._record(each, place, query) for place, each in enumerate(found[:MOST_RECORDS], 1)]
-            outcome = self._classify(_written(_envelope(value, found)))
+            outcome = self._outcome(value, found)
         except (ValueError, InputError):
             raise UnavailableError("its answer is not JSON; check its `url` and its credentials") from None
         except RecursionError:
@@ -68,6 +70,15 @@ class AnswerReader:
         gap = "its answer says that part of the search failed" if outcome == "some_failed" else None
         return Answer([record for record in records if record], gap)
 
+    def _outcome(self, value: Any, found: list[Any]) -> str:
+        # An envelope of many fields would pass for a record, whose `error` is only data.
+        fields = list(value.items())[:_MOST_FIELDS] if isinstance(value, dict) and not found else []
+        if any(
+            self._classify(_written({key: inner})) == "error" for key, inner in fields if key not in self._echo_fields
+        ):
+            return "error"
+        return self._classify(_written(_envelope(value, found)))
+
     def _take_records(self, value: Any) -> list[Any]:
         found = _at(value, self._path) if self._path else _only_list(value)
         if isinstance(found, list):
@@ -75,10 +86,10 @@ class AnswerReader:
         if isinstance(found, dict):
             return [found]
         outcome = self._classify(_written(value))
-        if outcome == "nothing":
-            return []
         if outcome in ("error", "some_failed"):
             raise UnavailableError(_FAILED)
+        if outcome == "nothing" or not any(leaf for _, leaf in leaves(value)):
+            return []
         where = f"at `{self._path}`; check" if self._path else "that can be told from the rest; set"
         raise UnavailableError(f"its answer has no records {where} `records`")
 

@@ -16,7 +16,7 @@ _SHORTEST_SECRET = 6
 
 def address(config: SourceConfig, query: str) -> str:
     parts = urlsplit(config.url)
-    pairs = [(name, _spelt(_filled(value, query))) for name, value in _parameters(config)]
+    pairs = [(name, _filled(value, query)) for name, value in _parameters(config)]
     return parts._replace(query=urlencode(pairs, quote_via=quote), fragment="").geturl()
 
 
@@ -47,7 +47,7 @@ def secrets(config: SourceConfig) -> list[str]:
 def _parameters(config: SourceConfig) -> Iterator[tuple[str, object]]:
     yield from parse_qsl(urlsplit(config.url).query, keep_blank_values=True)
     for name, value in config.params.items():
-        yield from ((name, each) for each in (value if isinstance(value, list | tuple) else [value]))
+        yield from ((name, each) for each in (value if isinstance(value, list) else [value]))
 
 
 def _sent(config: SourceConfig) -> Iterator[tuple[str, object]]:
@@ -59,10 +59,6 @@ def _sent(config: SourceConfig) -> Iterator[tuple[str, object]]:
 def _filled(template: Any, query: str) -> Any:
     if isinstance(template, dict):
         return {key: _filled(value, query) for key, value in template.items()}
-    if isinstance(template, list | tuple):
+    if isinstance(template, list):
         return [_filled(value, query) for value in template]
     return template.replace(QUERY, encodable(query)) if isinstance(template, str) else template
-
-
-def _spelt(value: object) -> str:
-    return str(value).lower() if isinstance(value, bool) else str(value)

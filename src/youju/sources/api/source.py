@@ -26,16 +26,23 @@ if TYPE_CHECKING:
 DEFAULT_TIMEOUT = 3.0
 MOST_QUERIES = 20
 LONGEST_QUERY = 500
+_MOST_BYTES = 1_000_000
+"""Of all the answers in one check, since they are read before the judging starts."""
 _PROBE = "test"
 _GRACE = 0.1
 """Seconds for a transfer to report its own timeout."""
+
+
+class Records(MemoryCorpus):
+    def __init__(self, name: str, version: str, chunks: list[Chunk], read_at: datetime) -> None:
+        super().__init__(name, version, chunks)
+        self.read_at = read_at
 
 
 @dataclass(frozen=True)
 class Reply:
     corpus: Corpus | None
     """None if no question was answered."""
-    observed_at: datetime
     problem: str | None
     """Names the source, and says why it was not checked, or not fully."""
 
@@ -49,12 +56,12 @@ class ApiSource:
         self._transfers: Transfers | None = None
         self._status = SourceStatus(name=config.name, type=config.type, path=request.origin(config))
 
-    def ask(self, queries: Sequence[str], patience: float = math.inf) -> Callable[[], Reply]:
+    def ask(self, queries: Sequence[str], patience: float | None = None) -> Callable[[], Reply]:
         """Sends the queries and returns at once. The function that it gives waits for the reply."""
         from youju.sources.api.transfer import Transfers
 
         queries = list(dict.fromkeys(query[:LONGEST_QUERY] for query in queries))
-        seconds = min(self.config.timeout or DEFAULT_TIMEOUT, patience)
+        seconds = min(self.config.timeout or DEFAULT_TIMEOUT, patience or math.inf)
         with self._lock:
             self._transfers = self._transfers or Transfers(self.config)
             pending = {query: self._transfers.start(query, seconds) for query in queries[:MOST_QUERIES]}
@@ -83,11 +90,14 @@ class ApiSource:
         from youju.sources.api.transfer import too_slow
 
         wait(pending.values(), max(until - monotonic(), 0))
-        answers = []
+        answers, room = [], max(self.config.max_bytes, _MOST_BYTES)
         for query, transfer in pending.items():
             transfer.cancel()
             try:
-                answers.append(self._reader.read(transfer.result(), query))
+                room -= len(data := transfer.result())
+                if room < 0:
+                    raise UnavailableError("its answers together are too large; check fewer sentences at once")
+                answers.append(self._reader.read(data, query))
             except CancelledError:
                 gaps.append(too_slow(seconds))
             except UnavailableError as error:
@@ -99,7 +109,7 @@ class ApiSource:
         problem = f"Source {self.name!r} was {how}: {'; '.join(dict.fromkeys(gaps))}." if gaps else None
         answered_at = now if answers else self._status.indexed_at
         self._status = self._status.model_copy(update={"error": problem, "indexed_at": answered_at})
-        return Reply(corpus, now, problem)
+        return Reply(corpus, problem)
 
     def _corpus(self, found: Iterable[Record], now: datetime) -> Corpus:
         records: dict[tuple[str | None, str], Record] = {}
@@ -108,7 +118,7 @@ class ApiSource:
         chunks: list[Chunk] = []
         for record in records.values():
             chunks += self._chunks(record, len(chunks), now)
-        return MemoryCorpus(self.name, digest_of(list(records.values())), chunks)
+        return Records(self.name, digest_of(list(records.values())), chunks, now)
 
     def _chunks(self, record: Record, first: int, now: datetime) -> list[Chunk]:
         try:

@@ -17,8 +17,9 @@ _THREAD = "youju-api"
 _MOST_REDIRECTS = 3
 _ADVICE = {401: "; check its credentials", 403: "; check its credentials", 404: "; check its `url`"}
 
-# The library logs each address whole, key and claim included.
-logging.getLogger("httpx2").addFilter(lambda record: record.threadName != _THREAD)
+# The library logs each address whole, key and claim included, and the headers of each answer.
+for _logger in ("httpx2", "httpcore2.http11"):
+    logging.getLogger(_logger).addFilter(lambda record: record.threadName != _THREAD)
 
 
 class Transfers:
