@@ -56,7 +56,7 @@ def listen(host: str, port: int, *, may_be_public: bool = False) -> socket.socke
 def run(app: ASGIApp, listener: socket.socket, *, is_busy: Callable[[], bool], shutdown_timeout: float) -> None:
     """Returns after SIGTERM, once the calls in flight have been answered or `shutdown_timeout` has passed."""
     # The SDK answers calls on event streams, which would all be cut at the signal.
-    AppStatus.disable_automatic_graceful_drain()
+    AppStatus.enable_automatic_graceful_drain = False
     config = uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=int(shutdown_timeout) + 2)
     server = _DrainingServer(config, is_busy, shutdown_timeout)
     # When it has stopped, uvicorn sends the signal again to the handler that it found. The default one would kill us.

@@ -1,16 +1,18 @@
 """A person's side, for reviewers' tokens alone: what waits, and the decisions on it."""
 
 from collections.abc import Callable
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends, HTTPException
-from pydantic import BaseModel, ConfigDict, Field
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from youju.errors import InputError
 from youju.gateway.core import Gateway
 from youju.gateway.pending import Pending, pending
 from youju.web.auth import Caller, require
 from youju.web.errors import documented
+from youju.web.tools import json_object
 
 Reviewer = Annotated[Caller, Depends(require("reviewer"))]
 
@@ -30,6 +32,13 @@ class Decision(BaseModel):
     receipt: str
     status: Literal["approved", "denied", "committed", "not_committed"]
     by: str = Field(description="The name of the reviewer's token.")
+
+
+async def _finding(body: Annotated[dict[str, Any], Depends(json_object)]) -> Finding:
+    try:
+        return Finding.model_validate(body)
+    except ValidationError as error:
+        raise RequestValidationError(error.errors()) from None
 
 
 def review_routes(gateway: Gateway) -> APIRouter:
@@ -58,8 +67,10 @@ def review_routes(gateway: Gateway) -> APIRouter:
         """Refuses the call, or takes back an approval that is not yet used."""
         return decide(receipt, reviewer, approve=False)
 
-    @router.post("/{receipt}/reconcile", operation_id="reconcile", responses=documented((404,)))
-    def reconcile(receipt: str, finding: Finding, reviewer: Reviewer) -> Decision:
+    body = {"requestBody": {"required": True, "content": {"application/json": {"schema": Finding.model_json_schema()}}}}
+
+    @router.post("/{receipt}/reconcile", operation_id="reconcile", responses=documented((400, 404)), openapi_extra=body)
+    def reconcile(receipt: str, reviewer: Reviewer, finding: Annotated[Finding, Depends(_finding)]) -> Decision:
         """Records whether a write took effect."""
         _require(gateway.reviews.attempt, receipt, "write")
         gateway.reviews.reconcile(receipt, committed=finding.committed, by=reviewer.name, note=finding.note)

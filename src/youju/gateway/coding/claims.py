@@ -54,7 +54,7 @@ class _Present(Evidence):
         self._answers: dict[object, object] = {}
         self._repository = repository = None if cwd is None else Repository.at(cwd)
         if repository is None:
-            self.blind_spot = "outside_git"
+            self.blind_spot = "no_work_tree" if cwd is None else "outside_git"
             return
         self.subject_id = f"repository:{repository.id}"
         self._git = Inspection(repository, self._since)

@@ -11,6 +11,7 @@ from mcp import types
 from mcp.server import subscriptions as events
 from mcp.shared.exceptions import MCPError
 
+from youju.caller import current_principal
 from youju.config.upstreams import UpstreamConfig
 from youju.gateway.pins import Pins
 from youju.mcp.proxy.bridging import Bridge
@@ -139,16 +140,19 @@ class Fleet:
 
 
 class Fleets:
-    """Clients that declare the same share their upstreams. Roots are a client's own, so one with roots shares none."""
+    """Clients that declare the same share their upstreams. Roots are a client's own, so one with roots shares none.
+
+    Tokens share none either: an upstream's logs and questions go to whichever clients it has.
+    """
 
     def __init__(self, configs: dict[str, UpstreamConfig], names: Names, pins: Pins, tasks: TaskGroup) -> None:
         self._configs, self._names, self._pins, self._tasks = configs, names, pins, tasks
-        self._open: dict[Hashable, Fleet] = {}
+        self._open: dict[tuple[Hashable, ...], Fleet] = {}
         self._opening = anyio.Lock(fast_acquire=True)
 
     async def serving(self, profile: Profile, who: Hashable) -> Fleet:
         owner = who if "roots" in profile.capabilities else None
-        key = (profile.version, json.dumps(profile.capabilities, sort_keys=True), owner)
+        key = (current_principal.get(), profile.version, json.dumps(profile.capabilities, sort_keys=True), owner)
         async with self._opening:
             fleet = self._open.pop(key, None)
             if fleet is None or fleet.is_closed:
@@ -161,8 +165,9 @@ class Fleets:
 
     def _make_room(self) -> None:
         self._open = {key: fleet for key, fleet in self._open.items() if not fleet.is_closed}
-        if len(self._open) >= _MOST_FLEETS:
-            idle = [each for each in self._open.values() if not any(up.is_busy for up in each.upstreams.values())]
+        own = [fleet for key, fleet in self._open.items() if key[0] == current_principal.get()]
+        if len(own) >= _MOST_FLEETS:
+            idle = [each for each in own if not any(up.is_busy for up in each.upstreams.values())]
             if not idle:
                 raise MCPError(types.INTERNAL_ERROR, f"The proxy is busy with {_MOST_FLEETS} clients. Try again later.")
             min(idle, key=lambda fleet: bool(fleet.clients)).close()
