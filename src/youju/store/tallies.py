@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, and_, bindparam, delete, func, or_, select, text
 
@@ -38,7 +38,7 @@ class Total(NamedTuple):
 
 def add(connection: Connection, amounts: Mapping[Key, tuple[int, float]]) -> None:
     """Each amount is a number of checks, and the seconds that they took."""
-    rows: dict[tuple[int | str, ...], tuple[int, float]] = defaultdict(lambda: (0, 0.0))
+    rows: dict[tuple[Any, ...], tuple[int, float]] = defaultdict(lambda: (0, 0.0))
     for (at, *rest), (number, seconds) in amounts.items():
         for width in (MINUTE, DAY):
             key = (width, at - at % width, *rest)

@@ -13,10 +13,10 @@ def span_for(kind: str) -> "AbstractContextManager[Span] | None":
     # Whoever has set up an SDK has imported the API. Another thread may be importing it now.
     get_provider = getattr(sys.modules.get("opentelemetry.trace"), "get_tracer_provider", None)
     tracer = _tracer(get_provider()) if get_provider else None
+    if tracer is None:
+        return None
     # An exception's message may quote the user.
-    return tracer and tracer.start_as_current_span(
-        f"youju.{kind}", record_exception=False, set_status_on_exception=False
-    )
+    return tracer.start_as_current_span(f"youju.{kind}", record_exception=False, set_status_on_exception=False)
 
 
 def mark_failed(span: "Span", error: type[BaseException]) -> None:
