@@ -134,6 +134,12 @@ class Postgres(SqlServer):
         with psycopg.connect(self.url, autocommit=True, connect_timeout=5) as connection:
             connection.execute(statement)
 
+    def new_schema(self):
+        """A URL that leads to an empty schema, which costs far less than a database."""
+        name = f"test_{uuid.uuid4().hex[:12]}"
+        self.execute(f"CREATE SCHEMA {name}")
+        return f"{self.url}?options=-csearch_path%3D{name}"
+
     def _set_up(self):
         programs = _program("initdb", "postgresql/bin").parent
         if _IS_ROOT:
@@ -247,6 +253,14 @@ def redis_server():
 @pytest.fixture
 def postgres_url(postgres):
     return postgres.new_database()
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def new_store_url(request, tmp_path):
+    """Makes the `store.url` of an empty ledger. A test that uses it runs once on each kind of database."""
+    if request.param == "postgres":
+        return request.getfixturevalue("postgres").new_schema
+    return lambda: f"sqlite:///{tmp_path / uuid.uuid4().hex / 'youju.db'}"
 
 
 @pytest.fixture

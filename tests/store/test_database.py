@@ -17,6 +17,7 @@ from youju.entries import Entry, Scope
 from youju.errors import UnavailableError
 from youju.gateway.guards.base import Reply
 from youju.gateway.history import History
+from youju.gateway.recall import entries_with
 from youju.store import queries
 from youju.store.ledger import Ledger
 from youju.store.tables import REVISION, metadata
@@ -54,8 +55,8 @@ def run_sql(path, script):
         connection.executescript(script)
 
 
-def test_processes_open_a_new_ledger_and_write_at_once(tmp_path):
-    urls = [f"sqlite:///{tmp_path / str(number) / 'youju.db'}" for number in range(4)]
+def test_processes_open_a_new_ledger_and_write_at_once(new_store_url):
+    urls = [new_store_url() for _ in range(4)]
     with ExitStack() as stack:
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         writers = [
@@ -71,29 +72,31 @@ def test_processes_open_a_new_ledger_and_write_at_once(tmp_path):
             assert [entry.data["count"] for entry in stored(ledger)] == list(range(1, 46))
 
 
-def test_threads_open_different_new_ledgers_at_once(tmp_path):
+def test_threads_open_different_new_ledgers_at_once(new_store_url):
+    urls = [new_store_url() for _ in range(4)]
+
     def write(number):
-        with closing(Ledger(f"sqlite:///{tmp_path / str(number % 4)}.db")) as ledger:
+        with closing(Ledger(urls[number % 4])) as ledger:
             ledger.append(said(str(number)))
 
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(write, range(8)))
     for number in range(4):
-        with closing(Ledger(f"sqlite:///{tmp_path / str(number)}.db")) as ledger:
+        with closing(Ledger(urls[number])) as ledger:
             assert {entry.data["text"] for entry in stored(ledger)} == {str(number), str(number + 4)}
 
 
-def test_a_failed_transaction_leaves_nothing_and_holds_no_lock(ledger, path):
+def test_a_failed_transaction_leaves_nothing_and_holds_no_lock(either_ledger, url):
     def fail():
-        with ledger.writing() as book:
+        with either_ledger.writing() as book:
             book.append(said("lost"))
             raise KeyError
 
     with pytest.raises(KeyError):
         fail()
-    with closing(Ledger(f"sqlite:///{path}")) as other:
+    with closing(Ledger(url)) as other:
         other.append(said("kept"))
-    assert [entry.data["text"] for entry in stored(ledger)] == ["kept"]
+    assert [entry.data["text"] for entry in stored(either_ledger)] == ["kept"]
 
 
 def test_the_migrations_give_the_tables(ledger):
@@ -186,13 +189,36 @@ def test_any_path_is_the_path(tmp_path, name):
 
 
 @pytest.mark.parametrize("text", ["茶壶", "\0", "half \ud83d", "\\ud83d", "\\\ud83d", "'; --", "😀"], ids=ascii)
-def test_any_text_comes_back(ledger, text):
+def test_any_text_comes_back(either_ledger, text):
     scope = Scope(text, text)
-    ledger.append(entry := said(text, scope))
-    with ledger.reading() as book:
+    either_ledger.append(entry := said(text, scope))
+    assert list(queries.calls(either_ledger, queries.CallFilter(scope=text, tool=text))) == []
+    with either_ledger.reading() as book:
         [found] = book.of_kind(scope, "message")
         assert book.get(text) is None
     assert replace(found, seq=0, scope=scope) == entry
+
+
+def test_calls_are_listed_and_found_alike(config_dir, url):
+    with closing(Agent(config_dir, f"store: {{url: '{url}'}}")) as agent:
+        ledger = agent.gateway.ledger
+        agent.call("Get_Stock", "Order AB12cd is here")
+        agent.call("getxstock", "Order AB13cd is here", scope="b", principal="ann")
+        lost = agent.call("pay", TimeoutError("no answer"), key="k")
+        waiting = agent.call("refund", scope="b")
+
+        def tools(**wanted):
+            return [thread[0].tool for thread in queries.calls(ledger, queries.CallFilter(**wanted))]
+
+        assert tools(tool="get_*", since=0) == ["Get_Stock"]
+        assert tools(scope="b") == ["refund", "getxstock"]
+        assert (tools(status="unknown"), tools(decision="escalate")) == (["pay"], ["refund"])
+        assert [each[:2] for each in queries.scopes(ledger)] == [(Scope("b"), 1), (SCOPE, 2), (Scope("b", "ann"), 1)]
+        assert {entry.tool for entry in queries.scope_with_context(ledger, SCOPE)} == {"Get_Stock", "pay"}
+        assert [each.call.receipt for each in agent.gateway.reviews.unknown()] == [lost.receipt]
+        assert [each.request.receipt for each in agent.gateway.reviews.waiting()] == [waiting.approval]
+        with ledger.reading() as book:
+            assert [len(list(entries_with(book, SCOPE, "result", each))) for each in ("ab12CD", "AB13cd")] == [1, 0]
 
 
 def test_secrets_never_reach_the_file(config_dir):

@@ -17,8 +17,8 @@ DAY = 24 * 3600
 
 
 @pytest.fixture
-def agent(config_dir):
-    with closing(Agent(config_dir)) as agent:
+def agent(config_dir, url):
+    with closing(Agent(config_dir, f"store: {{url: '{url}'}}")) as agent:
         yield agent
 
 
@@ -26,7 +26,7 @@ def prune(agent, after_days, *, keep_days=30, in_use=()):
     return Retention(agent.gateway.ledger, keep_days, in_use).prune(now=time.time() + after_days * DAY, pause=0)
 
 
-def test_old_calls_go_with_all_that_is_about_them_and_leave_no_bytes(agent, config_dir):
+def test_old_calls_go_with_all_that_is_about_them_and_leave_no_bytes(agent):
     agent.checkpoints.of(Scope("a")).told("forget me")
     for number in range(120):
         agent.call("stock", f"forget me {number}", item=number)
@@ -38,7 +38,8 @@ def test_old_calls_go_with_all_that_is_about_them_and_leave_no_bytes(agent, conf
     assert (prune(agent, 29), prune(agent, 9000, keep_days=0)) == (0, 0)
     assert (prune(agent, 31), agent.entries()) == (count, [])
     agent.close()
-    assert b"forget me" not in (config_dir / "youju.db").read_bytes()
+    file = agent.gateway.config.store.file
+    assert file is None or b"forget me" not in file.read_bytes()
 
 
 @pytest.mark.parametrize("answer", [TimeoutError("timed out"), None])
