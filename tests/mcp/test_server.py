@@ -143,7 +143,7 @@ def in_process(request):
 def test_tools_say_when_to_call_them_and_take_no_paths(config_dir):
     tools = in_process(lambda client: client.list_tools()).tools
     assert {tool.name: list(tool.input_schema["properties"]) for tool in tools} == {
-        "check_facts": ["statement", "threshold", "evidence", "sources"],
+        "check_facts": ["statement", "threshold", "evidence", "sources", "level"],
         "list_sources": [],
         "check_trajectory": ["trace"],
         "check_claims": ["report"],

@@ -13,6 +13,7 @@ from youju.config.section import Section
 from youju.config.server import ServerConfig as ServerConfig
 from youju.config.sources import SourceConfig as SourceConfig
 from youju.config.upstreams import UpstreamConfig
+from youju.config.verification import VerificationConfig
 
 Speed = Literal["fast", "standard", "deep"]
 Precision = Literal["auto", "fp32", "int8"]
@@ -50,7 +51,9 @@ class CacheConfig(Section):
     enabled: bool = True
     ttl: float = Field(default=86400, ge=0)
     """Seconds."""
-    backend: Literal["sqlite"] = "sqlite"
+    backend: Literal["sqlite", "redis"] = "sqlite"
+    url: str | None = Field(default=None, repr=False)
+    """Of the Redis server."""
 
 
 class LlmConfig(Section):
@@ -75,6 +78,7 @@ class Config(Section):
     language: Literal["auto", "en", "zh"] = "auto"
     """Of the words that Youju adds to a result."""
     knowledge_sources: tuple[SourceConfig, ...] = ()
+    verification: VerificationConfig = VerificationConfig()
     models: ModelsConfig = ModelsConfig()
     cache: CacheConfig = CacheConfig()
     tool_audit: PolicyConfig = PolicyConfig()

@@ -7,17 +7,20 @@ from functools import cache
 from youju.config import Speed
 from youju.errors import InputError, UnavailableError
 from youju.facts.claim import values_in
+from youju.facts.crossing.panel import Panel, Standard, too_few
 from youju.facts.finding import Finding, unchecked
 from youju.facts.heads import Heads, fitted_heads
 from youju.facts.judge import Judge
 from youju.facts.misread import reconsidered
 from youju.facts.report import Assessment, FactReport, Proposition
 from youju.facts.splitting import Part, split_statement
+from youju.facts.timing import Timer, decided_in_time, while_time_lasts
 from youju.facts.trial import Trial
 from youju.models.judges import Judges
 from youju.models.llm import Llm
 from youju.sources.corpus import Corpus
 from youju.sources.evidence import Original
+from youju.text.lexicon import lexicon
 from youju.text.terms import has_han
 
 MAX_CHARACTERS = 20_000
@@ -25,6 +28,7 @@ MAX_CLAIMS = 200
 MAX_CLAIM_CHARACTERS = 2_000
 MAX_VALUES = 40
 
+_ONE_SOURCE = Standard()
 _WORST_FIRST: tuple[Assessment, ...] = ("contradicted", "unsupported", "unchecked", "supported")
 
 
@@ -54,21 +58,26 @@ class FactChecker:
         speed: Speed,
         unavailable: Sequence[str] = (),
         results: Sequence[Original] = (),
+        standard: Standard = _ONE_SOURCE,
+        timer: Timer | None = None,
     ) -> FactReport:
         """`unavailable` says why some sources are not among `corpora`. `results` are the latest tool results, whole."""
         if not statement.strip():
             raise InputError("The statement is empty. Give a sentence to check.")
         if not 0 < threshold <= 1:
             raise InputError(f"The threshold is {threshold:g}. Give a number above 0 and at most 1, such as 0.75.")
-        entails = cache(self._judges.entails)
+        entails = cache(while_time_lasts(self._judges.entails, timer))
         trial = Trial(statement, corpora, threshold, speed, self._heads, Judge(self._heads, entails), self._llm)
         language = "zh" if has_han(statement[:MAX_CHARACTERS]) else "en"
+        if standard.level == "L0":
+            return _not_asked(statement, speed, language)
         propositions = [
             finding.proposition(part.text, part.start, part.end, language)
-            for part, finding in _findings(trial, unavailable)
+            for part, finding in _findings(trial, standard, unavailable, timer)
         ]
         if propositions and propositions[0].cause != "too_long":
             propositions = reconsidered(statement, propositions, corpora, results, language)
+            propositions = [_held_to(standard, part, language) for part in propositions]
         model_calls = entails.cache_info().currsize
         model = None
         with suppress(UnavailableError):
@@ -79,8 +88,9 @@ class FactChecker:
             overall_confidence=min((proposition.score for proposition in propositions), default=0),
             propositions=propositions,
             contradictions=[proposition for proposition in propositions if proposition.verdict == "contradicted"],
-            conflict_detected=any(proposition.cause == "sources_disagree" for proposition in propositions),
+            conflict_detected=any(proposition.conflict_detected for proposition in propositions),
             suggestion=" ".join(dict.fromkeys(filter(None, (part.suggestion for part in propositions)))) or None,
+            level=standard.level if propositions else "L0",
             speed=speed,
             model=model,
             model_calls=model_calls,
@@ -90,7 +100,31 @@ class FactChecker:
         )
 
 
-def _findings(trial: Trial, unavailable: Sequence[str]) -> list[tuple[Part, Finding]]:
+def _not_asked(statement: str, speed: Speed, language: str) -> FactReport:
+    return FactReport(
+        statement=statement[:MAX_CHARACTERS],
+        assessment="no_claim",
+        overall_confidence=0,
+        propositions=[],
+        contradictions=[],
+        suggestion=lexicon(language, "messages")["not_asked"]["suggestion"],
+        level="L0",
+        speed=speed,
+    )
+
+
+def _held_to(standard: Standard, part: Proposition, language: str) -> Proposition:
+    """A true account of one whole result, such as "nothing was found", still rests on one source."""
+    if standard.needed == 1 or part.verdict != "supported" or part.agreeing_sources is not None:
+        return part
+    finding = too_few(Finding("supported", part.score, part.cause, agreeing_sources=1), 1, standard.needed)
+    short = finding.proposition(part.text, part.start, part.end, language)
+    return short.model_copy(update={"citations": part.citations, "evidence": part.evidence})
+
+
+def _findings(
+    trial: Trial, standard: Standard, unavailable: Sequence[str], timer: Timer | None
+) -> list[tuple[Part, Finding]]:
     statement = trial.statement
     sentences = split_statement(statement) if len(statement) <= MAX_CHARACTERS else []
     parts = [part for sentence in sentences for part in sentence.parts]
@@ -107,10 +141,11 @@ def _findings(trial: Trial, unavailable: Sequence[str]) -> list[tuple[Part, Find
     out_of_reach = unchecked("unavailable", why="; ".join(unavailable))
     if not trial.corpora:
         return [(part, out_of_reach if unavailable else unchecked("no_sources")) for part in parts]
-    findings = [decided for sentence in sentences for decided in trial.decide(sentence)]
+    panel = Panel(trial, standard, unavailable)
+    findings = [decided for sentence in sentences for decided in decided_in_time(panel.decide, sentence, timer)]
     # What the sources at hand do not mention may stand in the one that is down.
     return [
-        (part, out_of_reach if unavailable and finding.verdict == "unsupported" else finding)
+        (part, out_of_reach if unavailable and finding.verdict == "unsupported" and not finding.sides else finding)
         for part, finding in findings
     ]
 

@@ -25,6 +25,12 @@ def is_firm(value: Value) -> bool:
     return not (isinstance(value, Quantity) and value.weak)
 
 
+def may_be_a_year(value: Value) -> bool:
+    if not isinstance(value, Quantity):
+        return False
+    return value.unit is None and len(value.digits or "") == 4 and 1900 <= value.amount < 2100
+
+
 def denies_something(text: str) -> bool:
     """Whether it holds a negation, other than in a bound such as 不超过 500."""
     return is_negated(without(text, map(span, values_in(text))))

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Sequence
 
+from youju.facts.claim import may_be_a_year
+from youju.facts.crossing.disputes import dispute
 from youju.facts.defaults import check_default
 from youju.facts.finding import Finding
 from youju.facts.reading import Reading
@@ -41,21 +43,14 @@ def exact_finding(reading: Reading, corpora: Sequence[Corpus]) -> Finding | None
         return Finding("unsupported", 0, "nothing_found")
     if mistaken := mistaken_name(reading, corpora) or unknown_record(reading, corpora):
         return mistaken
+    if disputed := dispute(reading, corpora):
+        return disputed
     if wrong_default := check_default(reading.claim, corpora):
         return wrong_default
     if reading.claim.is_negated:  # "the port is not 80" is true because the values differ
         return None
-    findings = (rule(check) for rule in (_disagreement, _conflict, _limit) for check in reading.values)
+    findings = (rule(check) for rule in (_conflict, _limit) for check in reading.values)
     return next(filter(None, findings), None)
-
-
-def _disagreement(check: ValueCheck) -> Finding | None:
-    agreeing, conflicting = check.agreeing, check.conflicting
-    if not agreeing or not conflicting or agreeing.passage.chunk.source == conflicting.passage.chunk.source:
-        return None
-    if conflicting.coverage < _SAME_MATTER_IF_VAGUE or abs(agreeing.fit - conflicting.fit) > _ROW_MARGIN:
-        return None
-    return Finding("unsupported", 0.5, "sources_disagree", [agreeing.passage, conflicting.passage], check.details)
 
 
 def _conflict(check: ValueCheck) -> Finding | None:
@@ -93,7 +88,7 @@ def _needed_coverage(claimed: Value, found: Value) -> float:
             is_one_day = period.first == period.last
             return _SAME_DAY_MATTER if is_one_day else _SAME_MATTER_IF_VAGUE
         case Quantity(), Quantity():
-            if _may_be_a_year(claimed) != _may_be_a_year(found):
+            if may_be_a_year(claimed) != may_be_a_year(found):
                 return math.inf
             if _digits(claimed) == _digits(found) != "":  # the right figure in the wrong unit is no coincidence
                 return _SAME_MATTER / 2
@@ -104,10 +99,6 @@ def _needed_coverage(claimed: Value, found: Value) -> float:
 def _digits(number: Quantity) -> str:
     digits = "".join(filter(str.isdigit, number.text))
     return digits if len(digits) > 1 else ""
-
-
-def _may_be_a_year(number: Quantity) -> bool:
-    return number.unit is None and len(number.digits or "") == 4 and 1900 <= number.amount < 2100
 
 
 def _limit(check: ValueCheck) -> Finding | None:

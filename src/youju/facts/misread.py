@@ -15,7 +15,8 @@ from youju.text.terms import index_terms
 
 _MOST_CHUNKS = 8
 _LONGEST_QUOTE = 300
-_SETTLED = ("similar_name", "sources_disagree", "unavailable")
+_SETTLED = ("similar_name", "unavailable")
+_KEPT = ("similar_name", "sources_disagree")
 _REFUTED = ("former_name", "removed_record", "page_as_total", "page_as_whole")
 
 
@@ -41,7 +42,7 @@ def reconsidered(
 
     propositions = [
         decided(part, Finding("supported", 1, account[0]), account[1])
-        if part.verdict != "supported" and part.cause not in _SETTLED and (account := true_account(part.text, whole))
+        if _is_open(part) and (account := true_account(part.text, whole))
         else part
         for part in propositions
     ]
@@ -58,9 +59,14 @@ def reconsidered(
         ]
         marks = [mark for mark in found.details.values() if mark in found.words.text]
         for place in [each for each in places if any(mark in propositions[each].text for mark in marks)] or places:
-            if (part := propositions[place]).verdict != "contradicted" and part.cause != "similar_name":
+            if (part := propositions[place]).verdict != "contradicted" and part.cause not in _KEPT:
                 propositions[place] = decided(part, finding, found.lookup)
     return propositions
+
+
+def _is_open(part: Proposition) -> bool:
+    is_cross_checked = part.conflict_detected or part.agreeing_sources is not None
+    return part.verdict != "supported" and part.cause not in _SETTLED and not is_cross_checked
 
 
 def _originals(statement: str, corpora: Sequence[Corpus]) -> Iterator[Original]:

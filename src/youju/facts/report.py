@@ -1,11 +1,12 @@
 """The report of a fact check."""
 
-from datetime import datetime
+from datetime import date, datetime
 from typing import Literal
 
 from pydantic import BaseModel, Field
 
 from youju.config import Speed
+from youju.config.verification import Level
 
 Verdict = Literal["supported", "contradicted", "unsupported", "unchecked"]
 Assessment = Literal["supported", "contradicted", "unsupported", "unchecked", "no_claim"]
@@ -22,6 +23,7 @@ class Citation(BaseModel):
     quote: str
     version: str = Field(description="A hash of the file's content when it was read.")
     observed_at: datetime
+    dated: date | None = Field(default=None, description="In a conflict, the text's own date or else its file's.")
 
     @property
     def place(self) -> str:
@@ -45,6 +47,8 @@ class Proposition(BaseModel):
     evidence: str = Field(default="", description="The best citation as one readable line.")
     citations: list[Citation] = []
     suggestion: str | None = None
+    conflict_detected: bool = Field(default=False, description="Whether the sources disagree about this part.")
+    agreeing_sources: int | None = Field(default=None, description="At L2, how many independent sources say it.")
 
 
 class FactReport(BaseModel):
@@ -57,6 +61,7 @@ class FactReport(BaseModel):
     contradictions: list[Proposition] = Field(description="The contradicted propositions.")
     conflict_detected: bool = Field(default=False, description="Whether the sources disagree with each other.")
     suggestion: str | None = None
+    level: Level = Field(default="L1", description="The level at which the statement was checked.")
     speed: Speed
     model: str | None = Field(default=None, description="The judge, with its revision and precision.")
     model_calls: int = 0

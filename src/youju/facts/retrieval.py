@@ -97,7 +97,7 @@ class Search:
         self.claim = claim
         self._corpora = corpora
         self._size = sum(corpus.size for corpus in corpora)
-        query = _query(claim)
+        query = query_for(claim)
         self._rankings = [corpus.search(query, CHUNKS_PER_SOURCE) for corpus in corpora]
 
     @cached_property
@@ -175,7 +175,7 @@ def _is_foreign(key: Key, scripts: set[bool]) -> bool:
     return is_plain_word and has_han(key.text) not in scripts and not key.word.translations  # type: ignore[union-attr]
 
 
-def _query(claim: Claim) -> Query:
+def query_for(claim: Claim) -> Query:
     terms: defaultdict[str, float] = defaultdict(float)
 
     def add(spelling: Sequence[str], weight: float) -> None:

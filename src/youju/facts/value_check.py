@@ -39,6 +39,8 @@ class ValueCheck:
     conflicting: Sighting | None
     only_a_limit: Sighting | None
     """The same number, but as a bound: "up to 200" for a claim of "200" or of "at least 200"."""
+    all_agreeing: Sequence[Sighting] = ()
+    all_conflicting: Sequence[Sighting] = ()
 
     @property
     def details(self) -> dict[str, str]:
@@ -105,7 +107,7 @@ def _check(search: Search, key: ValueKey, seen: Sequence[_Seen]) -> ValueCheck:
             conflicting.append(Sighting(found, passage, *measure(passage, clause)))
         elif relation is Relation.OPEN and _is_limit_for(found, claimed, search.claim.text):
             limits.append(Sighting(found, passage, *measure(passage, clause)))
-    return ValueCheck(claimed, _best(agreeing), _best(conflicting), _best(limits))
+    return ValueCheck(claimed, _best(agreeing), _best(conflicting), _best(limits), agreeing, conflicting)
 
 
 def _best(sightings: Sequence[Sighting]) -> Sighting | None:

@@ -8,6 +8,7 @@ from uuid import UUID, uuid4
 from youju.claims.report import ClaimReport
 from youju.config import DEFAULT_THRESHOLD, Speed
 from youju.config.files import StrPath
+from youju.config.verification import Level
 from youju.entities.report import Resolution
 from youju.entries import Scope
 from youju.errors import InputError
@@ -50,6 +51,7 @@ class Youju:
         threshold: float = DEFAULT_THRESHOLD,
         evidence: Sequence[str] | None = None,
         sources: Sequence[str] | None = None,
+        level: Level | None = None,
         *,
         speed: Speed = "standard",
     ) -> FactReport:
@@ -62,13 +64,20 @@ class Youju:
             threshold: The score that a part needs to count as supported.
             evidence: Texts to check against. When given, they alone are used.
             sources: Names of the sources to consult. Absent: all of them.
+            level: `L0` checks nothing, at `L1` one source is enough, at `L2` independent sources must agree.
+                Absent: L2 if the config has `verification.cross_source`, else L1.
             speed: `fast` uses no model, `standard` the local judge, `deep` the configured LLM.
 
         Raises:
             InputError: An argument cannot be used.
         """
         return self._gateway.facts.check(
-            statement, threshold=threshold, speed=speed, evidence=caller_evidence(evidence), sources=sources
+            statement,
+            threshold=threshold,
+            speed=speed,
+            evidence=caller_evidence(evidence),
+            sources=sources,
+            level=level,
         )
 
     def check_trajectory(self, trace: object, *, speed: Speed = "fast", tools: object = None) -> TraceReport:

@@ -97,7 +97,15 @@ class Gateway:
     def facts(self) -> "Facts":
         from youju.gateway.facts import Facts
 
-        return Facts(self.knowledge, self.judges, self.llm, self._cache, self._patience)
+        return Facts(
+            self.knowledge,
+            self.judges,
+            self.llm,
+            self._cache,
+            self._patience,
+            self._deadline,
+            verification=self.config.verification,
+        )
 
     @cached_property
     def detector(self) -> "Detector":

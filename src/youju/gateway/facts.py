@@ -2,8 +2,9 @@
 
 import hashlib
 import json
+import math
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from importlib.metadata import version
 from time import monotonic
 
@@ -11,17 +12,22 @@ from pydantic import ValidationError
 
 from youju.caller import current_principal
 from youju.config import Speed
+from youju.config.verification import Level, VerificationConfig
 from youju.errors import InputError, UnavailableError
 from youju.facts.checker import FactChecker, needs_evidence
+from youju.facts.crossing.panel import Standard
 from youju.facts.report import FactReport
-from youju.gateway.arguments import require_speed, require_text
+from youju.gateway.ages import redated
+from youju.gateway.arguments import read_level, require_speed, require_text
+from youju.gateway.dates import last_changed
+from youju.gateway.deadline import Deadline
 from youju.gateway.knowledge import Evidence, Knowledge
 from youju.gateway.queue import model_turn
 from youju.models.judges import Judges
 from youju.models.llm import Llm
 from youju.sources.corpus import Corpus
 from youju.sources.evidence import from_texts
-from youju.store.cache import ResultCache
+from youju.store.cache import Cache
 
 
 def caller_evidence(texts: Sequence[str] | None) -> list[Corpus] | None:
@@ -38,13 +44,22 @@ def caller_evidence(texts: Sequence[str] | None) -> list[Corpus] | None:
 
 class Facts:
     def __init__(
-        self, knowledge: Knowledge, judges: Judges, llm: Llm | None, cache: ResultCache | None, patience: float | None
+        self,
+        knowledge: Knowledge,
+        judges: Judges,
+        llm: Llm | None,
+        cache: Cache | None,
+        patience: float | None,
+        seconds: float | None,
+        verification: VerificationConfig,
     ) -> None:
         self._knowledge = knowledge
         self._judges = judges
         self._checker = FactChecker(judges, llm)
         self._cache = cache
         self._patience = patience
+        self._verification = verification
+        self._seconds = seconds
 
     def check(
         self,
@@ -55,17 +70,21 @@ class Facts:
         evidence: Sequence[Corpus] | None = None,
         sources: Sequence[str] | None = None,
         results: Callable[[], Evidence] | None = None,
+        level: Level | None = None,
     ) -> FactReport:
         """`results` gives a conversation's tool results, which join the sources unless the caller chose otherwise."""
         require_text(statement, "The statement")
         require_speed(speed)
         chosen = self._knowledge.select(sources)
-        if not needs_evidence(statement):
-            return self._checker.check(statement, (), threshold=threshold, speed=speed)
+        level = self._verification.level if level is None else read_level(level)
+        standard = Standard(level, self._verification, partial(last_changed, [source.config for source in chosen]))
+        if level == "L0" or not needs_evidence(statement):
+            return self._checker.check(statement, (), threshold=threshold, speed=speed, standard=standard)
         started = monotonic()
-        found = self._knowledge.gather(chosen) if evidence is None else Evidence(corpora=list(evidence))
+        deadline = Deadline(self._seconds) if self._seconds else None
+        found = self._knowledge.gather(chosen, statement) if evidence is None else Evidence(corpora=list(evidence))
         if results and evidence is None and not sources:
-            seen = results()
+            seen = _in_time(results, deadline)
             found = Evidence(
                 found.corpora + seen.corpora,
                 found.unavailable + seen.unavailable,
@@ -74,15 +93,23 @@ class Facts:
             )
         if self._patience is not None and speed == "standard" and found.corpora:
             self._judges.await_builds(started + self._patience)
-        report = self._answer(statement, found, threshold, speed)
+        report = self._answer(statement, found, threshold, speed, standard, deadline)
         warnings = dict.fromkeys([*report.warnings, *found.unavailable, *found.warnings])
         return report.model_copy(update={"warnings": list(warnings)})
 
-    def _answer(self, statement: str, found: Evidence, threshold: float, speed: Speed) -> FactReport:
-        key, versions = self._key(statement, found, threshold, speed), _versions(found)
+    def _answer(
+        self,
+        statement: str,
+        found: Evidence,
+        threshold: float,
+        speed: Speed,
+        standard: Standard,
+        deadline: Deadline | None,
+    ) -> FactReport:
+        key, versions = self._key(statement, found, threshold, speed, standard), _versions(found)
         if self._cache and key and (remembered := _revive(self._cache.get(key))):
-            return remembered
-        with model_turn():
+            return redated(remembered, found.corpora)
+        with model_turn(deadline.left if deadline else math.inf):
             report = self._checker.check(
                 statement,
                 found.corpora,
@@ -90,16 +117,18 @@ class Facts:
                 speed=speed,
                 unavailable=found.unavailable,
                 results=found.results,
+                standard=standard,
+                timer=deadline,
             )
         # The very first check is the one that gives the judges their identity, so it has no earlier key.
         # A corpus changes its version in mid-check when search by meaning breaks down.
-        latest = self._key(statement, found, threshold, speed)
+        latest = self._key(statement, found, threshold, speed, standard)
         unchanged = key in (None, latest) and versions == _versions(found)
         if self._cache and latest and unchanged and _is_settled(report):
             self._cache.put(latest, report.model_dump_json())
         return report
 
-    def _key(self, statement: str, found: Evidence, threshold: float, speed: Speed) -> str | None:
+    def _key(self, statement: str, found: Evidence, threshold: float, speed: Speed, standard: Standard) -> str | None:
         """A hash of all that the answer depends on, or None while part of that is out of reach."""
         if self._cache is None or found.unavailable or not found.corpora:
             return None
@@ -113,6 +142,9 @@ class Facts:
             judge,
             speed,
             threshold,
+            standard.level,
+            standard.needed,
+            standard.config.conflict_policy,
             _versions(found),
             [each.path for each in found.results],
             statement,
@@ -124,14 +156,24 @@ class Facts:
         return version("youju")
 
 
+def _in_time(results: Callable[[], Evidence], deadline: Deadline | None) -> Evidence:
+    try:
+        return deadline.in_time(results) if deadline else results()
+    except UnavailableError as error:
+        return Evidence(unavailable=[f"This conversation's tool results were not read: {error}."])
+
+
 def _versions(found: Evidence) -> list[tuple[str, str]]:
     return [(corpus.name, corpus.version) for corpus in found.corpora]
 
 
 def _is_settled(report: FactReport) -> bool:
-    """Whether nothing was missing, so that asking again would give the same answer."""
+    """Whether nothing was missing, so that asking again would give the same answer.
+
+    A conflict is told with its files' dates, which can change while their content does not.
+    """
     verdicts = {report.assessment, *(proposition.verdict for proposition in report.propositions)}
-    return "unchecked" not in verdicts and not report.warnings
+    return "unchecked" not in verdicts and not report.warnings and not report.conflict_detected
 
 
 def _revive(stored: str | None) -> FactReport | None:

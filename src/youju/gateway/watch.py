@@ -205,7 +205,12 @@ class Watch:
         )
 
     def before_answer(
-        self, answer: str, threshold: float = DEFAULT_THRESHOLD, *, speed: Speed = "standard", level: Level | None = None
+        self,
+        answer: str,
+        threshold: float = DEFAULT_THRESHOLD,
+        *,
+        speed: Speed = "standard",
+        level: Level | None = None,
     ) -> "AnswerReport":
         """Checks an answer against the conversation's results and the configured sources, and records it."""
         from youju.gateway.answers import check_answer

@@ -137,7 +137,7 @@ def build_server(gateway: Gateway, *, has_searched: bool = False) -> PlainSpoken
         ] = None,
         level: Annotated[
             AnyCaseLevel | None,
-            Field(description="L2 if much rests on it: independent sources must agree. L1: one is enough. L0: no check."),
+            Field(description="L2 (high stakes): independent sources must agree. L1: one is enough. L0: no check."),
         ] = None,
     ) -> FactReport:
         scope = current_scope.get()

@@ -1,9 +1,9 @@
 """Evidence that is no configured source, such as the caller's own, as a corpus in memory."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import cached_property
+from functools import cache
 from pathlib import Path
 
 from youju.errors import InputError
@@ -91,29 +91,35 @@ class MemoryIndex:
         return WordCorpus(name, version, self._index.searcher(), self._size, self._length)
 
 
+def _indexed(name: str, version: str, chunks: list[Chunk]) -> WordCorpus:
+    index = MemoryIndex()
+    index.add(chunks)
+    return index.snapshot(name, version)
+
+
 class MemoryCorpus:
-    def __init__(self, name: str, version: str, chunks: list[Chunk]) -> None:
+    """Read and indexed on first use, under the check's deadline. A cached check asks only for the version."""
+
+    def __init__(self, name: str, version: str, read: Callable[[], list[Chunk]]) -> None:
         self.name = name
         self.version = version
-        self.size = len(chunks)
-        self._chunks = chunks
+        # Before Python 3.12, cached_property would make all checks wait on one lock.
+        self._chunks = chunks = cache(read)
+        self._words = cache(lambda: _indexed(name, version, chunks()))
 
-    @cached_property
-    def _words(self) -> WordCorpus:
-        """Built on first use, since a cached check asks only for the version."""
-        index = MemoryIndex()
-        index.add(self._chunks)
-        return index.snapshot(self.name, self.version)
+    @property
+    def size(self) -> int:
+        return len(self._chunks())
 
     def frequency(self, term: str) -> int:
-        return self._words.frequency(term)
+        return self._words().frequency(term)
 
     def search(self, query: Query, limit: int) -> Sequence[Chunk]:
-        found = self._words.search(query, limit)
-        return found if self.size > limit else followed_by(found, self._chunks)
+        found = self._words().search(query, limit)
+        return found if self.size > limit else followed_by(found, self._chunks())
 
     def containing(self, literal: str, limit: int) -> Sequence[Chunk]:
-        return self._words.containing(literal, limit)
+        return self._words().containing(literal, limit)
 
 
 class _Evidence(MemoryCorpus):
@@ -129,4 +135,5 @@ class _Evidence(MemoryCorpus):
             Original(text, CALLER, path, version, now)
             for text, (path, (version, _)) in zip(texts, documents.items(), strict=False)
         ]
-        super().__init__(CALLER, digest_of([(path, version) for path, (version, _) in documents.items()]), chunks)
+        self.paths = list(documents)
+        super().__init__(CALLER, digest_of([(path, version) for path, (version, _) in documents.items()]), chunks.copy)

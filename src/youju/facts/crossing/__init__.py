@@ -1,0 +1,1 @@
+"""Cross-checking: whether separate sources agree, and how many of them are independent."""
