@@ -34,8 +34,8 @@ _GRACE = 0.1
 
 
 class Records(MemoryCorpus):
-    def __init__(self, name: str, version: str, chunks: list[Chunk], read_at: datetime) -> None:
-        super().__init__(name, version, chunks)
+    def __init__(self, name: str, version: str, read: Callable[[], list[Chunk]], read_at: datetime) -> None:
+        super().__init__(name, version, read)
         self.read_at = read_at
 
 
@@ -115,10 +115,14 @@ class ApiSource:
         records: dict[tuple[str | None, str], Record] = {}
         for record in found:
             records.setdefault((record.address, record.text), record)
-        chunks: list[Chunk] = []
-        for record in records.values():
-            chunks += self._chunks(record, len(chunks), now)
-        return Records(self.name, digest_of(list(records.values())), chunks, now)
+
+        def read() -> list[Chunk]:
+            chunks: list[Chunk] = []
+            for record in records.values():
+                chunks += self._chunks(record, len(chunks), now)
+            return chunks
+
+        return Records(self.name, digest_of(list(records.values())), read, now)
 
     def _chunks(self, record: Record, first: int, now: datetime) -> list[Chunk]:
         try:
