@@ -197,6 +197,31 @@ def test_a_column_gives_its_unit_to_its_numbers(shop, configure, check):
     assert check("青云科技营收5230元。")["assessment"] == "contradicted"
 
 
+@pytest.mark.parametrize(
+    ("statement", "verdict", "paths"),
+    [
+        ("The amount of order 1042 is 73.25.", "supported", ["orders[id=1042]"]),
+        ("The amount of order 1042 is 88.75.", "contradicted", ["orders[id=1042]"]),
+        ("The amount of order no. 9999 is 88.75.", "unsupported", []),
+        ("The amount of order 9999 is 88.75.", "unsupported", []),
+        ("The amount of order 50017 is 88.75.", "supported", ["orders[id=1043]"]),
+        ("The amount of the Borealis order is 73.25.", "supported", ["orders[id=1042]"]),
+        ("订单2001的金额是35.5。", "contradicted", ["订单[编号=2001]"]),
+        ("订单号2999的金额是35.5。", "unsupported", []),
+    ],
+)
+def test_a_row_named_by_its_number_is_not_judged_by_its_neighbours(shop, configure, check, statement, verdict, paths):
+    shop.run(
+        "CREATE TABLE orders (id PRIMARY KEY, reference, customer, amount)",
+        "INSERT INTO orders VALUES (1042, 50016, 'Borealis', 73.25), (1043, 50017, 'Cobalt', 88.75)",
+        "CREATE TABLE 订单 (编号, 金额)",
+        "INSERT INTO 订单 VALUES (2001, 61.5), (2002, 35.5)",
+    )
+    configure(shop.url, tables=["orders" if statement.isascii() else "订单"])
+    [part] = check(statement)["propositions"]
+    assert (part["verdict"], [cited["path"] for cited in part["citations"]]) == (verdict, paths)
+
+
 def test_rows_that_share_a_key_are_all_kept(shop, tmp_path):
     with opened(shop.url, tmp_path, queries=["SELECT 'home' AS kind, name FROM products"]) as source:
         assert sorted(quotes(source, "home")) == ["query1[kind=home]", "query1[kind=home] #2", "query1[kind=home] #3"]

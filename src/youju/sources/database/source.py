@@ -7,6 +7,7 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
+from time import monotonic
 from typing import TYPE_CHECKING
 
 from youju.config import SourceConfig
@@ -14,6 +15,7 @@ from youju.errors import UnavailableError
 from youju.sources.corpus import Chunk, Corpus, Query
 from youju.sources.database.address import Address, parse_address
 from youju.sources.database.indexing import Summary, summary_of, synchronise
+from youju.sources.database.naming import without_other_rows
 from youju.sources.search import WordCorpus
 from youju.sources.status import Progress, SourceStatus
 from youju.sources.storage import StoredIndex, index_folder, locked
@@ -23,6 +25,8 @@ if TYPE_CHECKING:
     from youju.sources.vectors import Vectors
 
 RETRY_SECONDS = 10.0
+_REST_PER_SECOND_LOST = 4
+"""A query that times out must not keep the database busy."""
 _CLOSING_SECONDS = 2.0
 
 _log = logging.getLogger(__name__)
@@ -45,7 +49,8 @@ class Snapshot:
         return self._corpus.frequency(term)
 
     def search(self, query: Query, limit: int) -> Sequence[Chunk]:
-        return [replace(chunk, observed_at=self.read_at) for chunk in self._corpus.search(query, limit)]
+        found = without_other_rows(query.text, self._corpus.search(query, limit))
+        return [replace(chunk, observed_at=self.read_at) for chunk in found]
 
     def containing(self, literal: str, limit: int) -> Sequence[Chunk]:
         return [replace(chunk, observed_at=self.read_at) for chunk in self._corpus.containing(literal, limit)]
@@ -75,6 +80,7 @@ class DatabaseSource:
         self._schedule: threading.Thread | None = None
         self._state: _State | None = None
         self._failure: str | None = None
+        self._retry_seconds = RETRY_SECONDS
         self._commit_seen: int | None = None
         self._address: Address | None = None
         with suppress(UnavailableError):  # each reading reports it
@@ -143,12 +149,13 @@ class DatabaseSource:
     def _seconds_to_next(self) -> float:
         refresh, state = self.config.refresh, self._state
         if self._failure or not state:
-            return min(refresh, RETRY_SECONDS)
+            return min(refresh, self._retry_seconds)
         # A reading that outlasts `refresh` must still leave the database a pause.
         return min(max(refresh - _age(state.summary), refresh / 2), refresh)
 
     def _update(self, progress: Callable[[Progress], None], *, now: bool = False, anew: bool = False) -> None:
         """Take up the stored reading, after making a new one if it is due. Call it with the lock held."""
+        started = monotonic()
         try:
             state = self._load(progress, now=now, anew=anew)
             if self._vectors:
@@ -161,6 +168,7 @@ class DatabaseSource:
         except Exception as error:  # the schedule must outlive it. Its text might hold the password
             self._failure = f"reading it failed ({type(error).__name__})."
         if self._failure:
+            self._retry_seconds = max(RETRY_SECONDS, _REST_PER_SECOND_LOST * (monotonic() - started))
             _log.info("Source %r: %s", self.name, self._failure)
         self._commit_seen = self._last_commit()
         if self._schedule is None:
