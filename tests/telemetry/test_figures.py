@@ -118,6 +118,14 @@ def test_an_answer_is_counted_and_reviewed_and_its_review_is_pruned_with_it(conf
     assert stats()["by_check"]["answer"] == found
 
 
+def test_claims_waved_through_lower_the_coverage_and_small_talk_does_not(config_dir, stats):
+    with Youju(config_dir) as checker:
+        for answer in ("The default timeout is 60 seconds.", "Thanks, you are welcome!"):
+            checker.watch().before_answer(answer, speed="fast", level="L0")
+    found = stats()
+    assert (parts(found["coverage"]), found["outcomes"]["no_claim"]) == ((0, 1), 1)
+
+
 def read_manual():
     return "The default timeout is 30 seconds."
 

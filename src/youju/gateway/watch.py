@@ -21,7 +21,7 @@ from youju.gateway.handover import arguments_from, definition_from, described, l
 from youju.gateway.outcomes import status_of, text_of
 from youju.gateway.pages import read_result
 from youju.gateway.reconciling import Answer, Question, Reconciler
-from youju.gateway.telemetry.outcomes import of_answer
+from youju.gateway.telemetry.outcomes import of_answer, of_facts
 from youju.policy.objection import Objection
 
 if TYPE_CHECKING:
@@ -223,7 +223,8 @@ class Watch:
             facts = self.check_facts(answer, threshold, level=level, speed=speed)
             report = check_answer(self._gateway, scope, facts, answer, threshold)
             findings = [{"rule": each.code, "severity": each.severity} for each in report.findings]
-            timing.outcome, timing.receipt = of_answer(findings, facts.assessment, ok=report.ok), report.receipt
+            timing.outcome = of_answer(findings, of_facts(facts).finding, ok=report.ok)
+            timing.receipt = report.receipt
         return report
 
     def _name(self, function: Function) -> str:

@@ -43,13 +43,13 @@ def of_result(withheld: str | None, findings: Iterable[Mapping[str, Any]], *, en
     return Outcome("unchecked" if "scan_incomplete" in done else "passed")
 
 
-def of_answer(findings: Iterable[Mapping[str, Any]], assessment: str, *, ok: bool) -> Outcome:
-    """`findings` are as the ledger holds them, and `assessment` is that of its facts."""
+def of_answer(findings: Iterable[Mapping[str, Any]], facts: Finding, *, ok: bool) -> Outcome:
+    """`findings` are as the ledger holds them, and `facts` is what its fact check came to."""
     rules = {each["rule"] for each in findings if each["severity"] != "low" or each["rule"] == "UNCHECKED"}
     if rules - {"UNSUPPORTED", "UNCHECKED"}:
         return Outcome("faulty", not ok)
-    if not rules and assessment == "no_claim":
-        return Outcome("no_claim")
+    if not rules and facts in ("no_claim", "unchecked"):
+        return Outcome(facts)
     return Outcome("unchecked" if "UNCHECKED" in rules else "doubted" if rules else "passed", not ok)
 
 
@@ -59,7 +59,10 @@ def of_facts(report: "FactReport") -> Outcome:
     if report.assessment == "unchecked" or any(part.verdict == "unchecked" for part in report.propositions):
         return Outcome("unchecked")
     if report.assessment == "no_claim":
-        return Outcome("no_claim")
+        from youju.facts.checker import needs_evidence
+
+        # Level L0 gives `no_claim` whatever is said. Claims that were waved through must lower the coverage.
+        return Outcome("unchecked" if needs_evidence(report.statement) else "no_claim")
     return Outcome("passed" if report.assessment == "supported" else "doubted")
 
 
