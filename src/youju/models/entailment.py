@@ -45,6 +45,11 @@ class Entailment:
         """Name, revision and precision. Loads nothing; raises UnavailableError until the model is first prepared."""
         return self._model.identity
 
+    @property
+    def is_provided(self) -> bool:
+        """Whether the graph is known to be there. Unlike `status`, it reads no file."""
+        return self._model.is_provided
+
     def status(self) -> ModelStatus:
         """Never downloads."""
         return self._model.status()

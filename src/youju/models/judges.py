@@ -61,6 +61,8 @@ class Judges:
 
     def await_builds(self, deadline: float) -> None:
         """Gives the graphs until `deadline`, on the monotonic clock, unless a download is still to come."""
+        if all(judge.is_provided for judge in self.by_setting.values()):
+            return
         if all(judge.status().state == "ready" for judge in self.by_setting.values()):
             for judge in self.by_setting.values():
                 judge.await_build(max(deadline - monotonic(), 0))

@@ -69,6 +69,10 @@ class LocalModel:
             raise UnavailableError(f"{self._job.title} {self._name} has not been prepared yet; run a check with it")
         return identity
 
+    @property
+    def is_provided(self) -> bool:
+        return self._provided
+
     def status(self) -> ModelStatus:
         if self._progress.download:
             return ModelStatus("downloading", self._progress.describe())
