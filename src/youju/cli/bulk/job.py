@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pydantic import BaseModel
 
-from youju.cli.bulk.answers import Answer, Line, answer_row
+from youju.cli.bulk.answers import Line, answer_row
 from youju.cli.bulk.rows import RawRow, file_digest
 from youju.errors import InputError, UnavailableError
 
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 class Recipe:
     """How a verb answers. It is pickled, so `answerer` is a module's function with the options as keywords."""
 
-    answerer: partial[Answer[Any]]
+    answerer: partial[Any]
     sources: Sequence[Path] = ()
     files: Sequence[Path] = ()
     """Those that `answerer` reads."""
