@@ -20,6 +20,8 @@ import pytest
 
 PASSWORD = "not-a-s3cret"
 _TOOLS = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "youju-ci"
+_TOOLS_FOR_ALL = Path("/var/cache/youju-ci")
+"""Where root installs what another user must run."""
 _IS_ROOT = hasattr(os, "geteuid") and os.geteuid() == 0
 _START_SECONDS = 90
 
@@ -141,9 +143,9 @@ class Postgres(SqlServer):
         return f"{self.url}?options=-csearch_path%3D{name}"
 
     def _set_up(self):
-        programs = _program("initdb", "postgresql/bin").parent
+        programs = _program("initdb", (_TOOLS_FOR_ALL if _IS_ROOT else _TOOLS) / "postgresql/bin").parent
         if _IS_ROOT:
-            programs = self._hand_over(programs)
+            self._hand_over()
         (self.folder / "password").write_text(PASSWORD, encoding="utf-8")
         (self.folder / "password").chmod(0o644)
         choices = "-U youju --pwfile password --auth scram-sha-256 -E UTF8 --locale C --no-sync -D data"
@@ -151,18 +153,13 @@ class Postgres(SqlServer):
         settings = "listen_addresses=127.0.0.1", "unix_socket_directories=", "fsync=off", "shared_buffers=16MB"
         return [programs / "postgres", "-D", "data", "-p", self.port, *(f"--{each}" for each in settings)]
 
-    def _hand_over(self, programs):
-        """PostgreSQL refuses to run as root. It runs as nobody, from a copy if the programs are in root's home."""
+    def _hand_over(self):
+        """PostgreSQL refuses to run as root. It runs as nobody."""
         import pwd
 
         nobody = pwd.getpwnam("nobody")
         os.chown(self.folder, nobody.pw_uid, nobody.pw_gid)
         self._options = {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
-        if all(folder.stat().st_mode & 0o001 for folder in (programs, *programs.parents)):
-            return programs
-        for part in ("bin", "lib", "share"):
-            shutil.copytree(programs.parent / part, self.folder / "programs" / part, symlinks=True)
-        return self.folder / "programs" / "bin"
 
 
 class MariaDb(SqlServer):
