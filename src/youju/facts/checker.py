@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 
 from youju.config import Speed
 from youju.errors import InputError, UnavailableError
@@ -34,7 +34,13 @@ _WORST_FIRST: tuple[Assessment, ...] = ("contradicted", "unsupported", "unchecke
 
 def needs_evidence(statement: str) -> bool:
     """False when the answer will not depend on any evidence, so that none need be gathered."""
-    return len(statement) <= MAX_CHARACTERS and bool(split_statement(statement))
+    return len(statement) <= MAX_CHARACTERS and _has_parts(statement)
+
+
+@lru_cache(maxsize=512)
+def _has_parts(statement: str) -> bool:
+    """Splitting the statement again would be half of what a cached check costs."""
+    return bool(split_statement(statement))
 
 
 class FactChecker:
