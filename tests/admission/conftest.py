@@ -66,8 +66,8 @@ def desks(tmp_path):
 
 
 @pytest.fixture
-def desk(desks):
-    return desks()
+def desk(desks, new_store_url):
+    return desks(store={"url": new_store_url()})
 
 
 @pytest.fixture
