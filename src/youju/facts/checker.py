@@ -7,11 +7,11 @@ from functools import cache, lru_cache
 from youju.config import Speed
 from youju.errors import InputError, UnavailableError
 from youju.facts.claim import values_in
-from youju.facts.crossing.panel import Panel, Standard, too_few
 from youju.facts.finding import Finding, unchecked
 from youju.facts.heads import Heads, fitted_heads
 from youju.facts.judge import Judge
 from youju.facts.misread import reconsidered
+from youju.facts.panel import Panel, Standard, too_few
 from youju.facts.report import Assessment, FactReport, Proposition
 from youju.facts.splitting import Part, split_statement
 from youju.facts.timing import Timer, decided_in_time, while_time_lasts

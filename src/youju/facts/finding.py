@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
-from youju.facts.crossing.voices import voice_of
 from youju.facts.report import Citation, Proposition, Verdict
 from youju.facts.retrieval import Passage
+from youju.facts.voices import voice_of
 from youju.text.lexicon import lexicon
 
 MAX_CITATIONS = 4

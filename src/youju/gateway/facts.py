@@ -15,7 +15,7 @@ from youju.config import Speed
 from youju.config.verification import Level, VerificationConfig
 from youju.errors import InputError, UnavailableError
 from youju.facts.checker import FactChecker, needs_evidence
-from youju.facts.crossing.panel import Standard
+from youju.facts.panel import Standard
 from youju.facts.report import FactReport
 from youju.gateway.ages import redated
 from youju.gateway.arguments import read_level, require_speed, require_text

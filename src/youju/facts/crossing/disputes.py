@@ -11,11 +11,11 @@ from youju.facts.crossing.matter import (
     said_keys,
     telling_keys,
 )
-from youju.facts.crossing.voices import voice_of
 from youju.facts.finding import Finding, Side
 from youju.facts.reading import Reading
 from youju.facts.retrieval import Passage
 from youju.facts.value_check import Sighting, ValueCheck
+from youju.facts.voices import voice_of
 from youju.facts.wording import clauses, flips_a_word
 from youju.sources.corpus import Corpus
 from youju.text.lexicon import word_list

@@ -6,9 +6,9 @@ from itertools import pairwise
 
 from youju.facts.claim import Claim, Key, WordKey, is_firm, may_be_a_year, span, values_in, without
 from youju.facts.crossing.dating import is_dateline
-from youju.facts.crossing.voices import voice_of
 from youju.facts.releases import is_release
 from youju.facts.retrieval import Passage, chunks_holding
+from youju.facts.voices import voice_of
 from youju.facts.wording import adds_any, clauses
 from youju.sources.corpus import Corpus
 from youju.text.lexicon import word_list

@@ -10,10 +10,10 @@ from youju.facts.claim import Claim
 from youju.facts.crossing.copies import independent
 from youju.facts.crossing.dating import Modified, date_of
 from youju.facts.crossing.disputes import disagreement, is_a_rival
-from youju.facts.crossing.voices import voice_of, voices
 from youju.facts.finding import Finding, Side
 from youju.facts.splitting import Part, Sentence
 from youju.facts.trial import Trial
+from youju.facts.voices import voice_of, voices
 
 _Opinions = dict[str, Finding]
 """What each voice makes of one part."""
