@@ -62,7 +62,7 @@ def measure(folder, rows, workers):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--rows", type=int, default=4000, help="the larger batch")
+    parser.add_argument("--rows", type=int, default=15_000, help="the larger batch")
     rows = parser.parse_args().rows
     with TemporaryDirectory() as name:
         folder = Path(name)
