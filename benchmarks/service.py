@@ -2,6 +2,8 @@
 
 Run: python benchmarks/service.py
 
+With --proxy, it measures guarded MCP calls through `youju proxy` instead.
+
 Each client keeps one connection and sends its next request as soon as it has an answer, or after Retry-After if that
 was 429. The clients share the machine with the server, so trust the server's CPU time more than the rates.
 The exit status is 1 if any answer was neither a report nor a 429 with Retry-After.
@@ -13,6 +15,7 @@ import itertools
 import json
 import math
 import re
+import secrets
 import subprocess
 import sys
 import time
@@ -29,6 +32,14 @@ CONFIG = {
     "tool_audit": {"whitelist": [{"name": "sql", "params": {"query": {"sql": {"allow": ["read"]}}}}]},
     "server": {"tokens": [{"name": "team", "token": TOKEN, "role": "agent"}]},
 }
+ECHO = {"command": sys.executable, "args": [str(Path(__file__).with_name("echo_server.py"))]}
+PROXY = {
+    "knowledge_sources": [],
+    "upstreams": {"echo": ECHO},
+    "tool_audit": {"whitelist": [{"name": "echo", "effect": "read"}]},
+}
+REVISION = "2026-07-28"
+META = {"io.modelcontextprotocol/protocolVersion": REVISION, "io.modelcontextprotocol/clientCapabilities": {}}
 NUMBERS = itertools.count(100)
 STATEMENT = "The client waits {} seconds before it gives up on a request."
 
@@ -46,6 +57,12 @@ def new_check():
     return "check_facts", {"statement": STATEMENT.format(next(NUMBERS))}, lambda report: report["model_calls"] > 0
 
 
+def proxied_call():
+    params = {"name": "echo", "arguments": {"message": f"Order {secrets.token_hex(6)}"}, "_meta": META}
+    message = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
+    return None, message, lambda answer: "result" in answer and not answer["result"].get("isError")
+
+
 @dataclass
 class Tally:
     times: list = field(default_factory=list)
@@ -57,9 +74,13 @@ class Tally:
 
 
 async def exchange(reader, writer, tool, arguments):
-    """By hand, since an HTTP library would take as much CPU as the server does."""
+    """By hand, since an HTTP library would take as much CPU as the server does. With no tool, it speaks MCP."""
     body = json.dumps(arguments).encode()
-    head = f"POST /v1/{tool} HTTP/1.1\r\nHost: 127.0.0.1\r\nAuthorization: Bearer {TOKEN}\r\n"
+    path = f"/v1/{tool}" if tool else "/mcp"
+    head = f"POST {path} HTTP/1.1\r\nHost: 127.0.0.1\r\nAuthorization: Bearer {TOKEN}\r\n"
+    if not tool:
+        head += f"MCP-Protocol-Version: {REVISION}\r\nMcp-Method: tools/call\r\nMcp-Name: echo\r\n"
+        head += "Accept: application/json, text/event-stream\r\n"
     writer.write(f"{head}Content-Type: application/json\r\nContent-Length: {len(body)}\r\n\r\n".encode() + body)
     first, *lines = (await reader.readuntil(b"\r\n\r\n")).decode().lower().split("\r\n")
     headers = dict(line.split(": ", 1) for line in lines if line)
@@ -86,13 +107,13 @@ async def client(port, make, tally, end, pause=0.0):
         connection[1].close()
 
 
-async def warm_up(server, port):
+async def warm_up(server, port, kinds):
     connection = await asyncio.open_connection("127.0.0.1", port)
     deadline = time.monotonic() + 600  # the very first run downloads the judges
-    for make in (audit, cached_check):
+    for make in kinds:
         tool, arguments, is_right = make()
         while (answer := await exchange(*connection, tool, arguments))[0] != 200 or not is_right(answer[2]):
-            if answer[0] not in (200, 429) or time.monotonic() > deadline:
+            if make is not cached_check or answer[0] != 200 or time.monotonic() > deadline:
                 sys.exit(f"The server did not become ready: {answer}")
             await asyncio.sleep(0.1)
     connection[1].close()
@@ -131,26 +152,27 @@ async def crowded(port, seconds):
     ]
 
 
-async def measure(server, port, seconds):
-    await warm_up(server, port)
+async def measure(server, port, seconds, *, is_proxy):
+    await warm_up(server, port, [proxied_call] if is_proxy else [audit, cached_check])
     print(f"{'':38}{'answers':>8}{'a second':>9}{'p50, ms':>9}{'p99, ms':>9}{'CPU, ms':>9}{'429':>6}{'errors':>7}")
+    kinds = {"proxied calls": proxied_call} if is_proxy else {"audits": audit, "cached checks": cached_check}
     tallies = [
-        await alone(server, port, "audits, 8 clients", audit, 8, seconds),
-        await alone(server, port, "cached checks, 8 clients", cached_check, 8, seconds),
-        await alone(server, port, "audits, 100 clients", audit, 100, seconds),
-        await alone(server, port, "cached checks, 100 clients", cached_check, 100, seconds),
-        await alone(server, port, "new checks, 1 client", new_check, 1, seconds),
-        *await crowded(port, 3 * seconds),
+        await alone(server, port, f"{name}, {clients} clients", make, clients, seconds)
+        for clients in (8, 100)
+        for name, make in kinds.items()
     ]
+    if not is_proxy:
+        tallies.append(await alone(server, port, "new checks, 1 client", new_check, 1, seconds))
+        tallies += await crowded(port, 3 * seconds)
     print(f"Resident memory: {server.memory_info().rss / 1e6:.0f} MB. Load average: {psutil.getloadavg()[0]:.1f}.")
     return any(tally.errors for tally in tallies)
 
 
 @contextmanager
-def serving(config):
+def serving(verb, config):
     with TemporaryDirectory() as folder, Path(folder, "log").open("wb") as output:
         Path(folder, "config.yaml").write_text(json.dumps(config), encoding="utf-8")
-        command = [sys.executable, "-m", "youju", "--config-dir", folder, "serve", "--port", "0"]
+        command = [sys.executable, "-m", "youju", "--config-dir", folder, verb, "--port", "0"]
         server = psutil.Popen(command, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
         try:
             while not (port := re.search(r"127\.0\.0\.1:(\d+)/", log := Path(folder, "log").read_text("utf-8"))):
@@ -169,11 +191,13 @@ def main():
     parser.add_argument("--seconds", type=float, default=2, help="for each row; the last two get three times as long")
     parser.add_argument("--store", metavar="URL", help="a PostgreSQL ledger in place of SQLite")
     parser.add_argument("--cache", metavar="URL", help="a Redis cache in place of SQLite")
+    parser.add_argument("--proxy", action="store_true")
     options = parser.parse_args()
-    config = CONFIG | ({"store": {"url": options.store}} if options.store else {})
+    config = CONFIG | (PROXY if options.proxy else {})
+    config |= {"store": {"url": options.store}} if options.store else {}
     config |= {"cache": {"backend": "redis", "url": options.cache}} if options.cache else {}
-    with serving(config) as (server, port):
-        sys.exit(asyncio.run(measure(server, port, options.seconds)))
+    with serving("proxy" if options.proxy else "serve", config) as (server, port):
+        sys.exit(asyncio.run(measure(server, port, options.seconds, is_proxy=options.proxy)))
 
 
 if __name__ == "__main__":
