@@ -4,10 +4,8 @@ import gc
 from contextlib import ExitStack, closing
 from functools import cache
 
+from youju.hooks import PATIENCE
 from youju.hooks.resident import starting
-
-PATIENCE = 5.0
-"""Seconds that a hook waits for an index or a model, while the agent waits for the hook."""
 
 
 def answer_in_place(event: bytes, config_dir: str) -> str:

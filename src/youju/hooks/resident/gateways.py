@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from youju.gateway.core import Gateway
-from youju.hooks.in_place import PATIENCE
+from youju.hooks import PATIENCE
 
 
 class Gateways:
