@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from youju.gateway.core import Gateway
-from youju.hooks.in_place import PATIENCE
+from youju.hooks import PATIENCE
 
 
 class Gateways:
