@@ -89,7 +89,7 @@ def test_doctor_finds_nothing_wrong_with_a_sound_setup(youju):
     assert outcome.status == 0
     assert [line.split(": ")[:2] for line in outcome.out.splitlines()] == [
         ["ok", subject]
-        for subject in ("config", "mode", "state", "ledger", "sources", "judge", "english_judge", "scanner")
+        for subject in ("config", "mode", "state", "ledger", "sources", "judge", "english_judge", "scanner", "resident")
     ]
 
 
