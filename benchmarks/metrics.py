@@ -14,8 +14,8 @@ from youju.entries import Scope
 from youju.gateway.checkpoint import Checkpoints
 from youju.gateway.core import Gateway
 from youju.gateway.guards.base import Reply
+from youju.gateway.stats import read_figures
 from youju.gateway.telemetry.exposition import exposition
-from youju.gateway.telemetry.figures import read_figures
 from youju.store import tallies
 
 CALLS = 3000

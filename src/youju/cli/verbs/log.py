@@ -108,7 +108,7 @@ def _moment(text: str) -> float:
 
 def _show_stats(gateway: "Gateway", since: float | None, as_json: bool) -> None:
     from youju.cli.stats_view import stats_lines, stats_record
-    from youju.gateway.telemetry.figures import read_figures
+    from youju.gateway.stats import read_figures
 
     figures = read_figures(gateway, since=since)
     if as_json:

@@ -1,16 +1,11 @@
 """The five figures. Each is defined here, once, for `/metrics` and `youju log --stats` alike."""
 
-import time
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from youju.gateway.telemetry.meter import UNTIMED
-from youju.store import tallies
-from youju.store.tallies import DAY, MINUTE, Total
-
-if TYPE_CHECKING:
-    from youju.gateway.core import Gateway
+from youju.store.tallies import Total
 
 REVIEWED = ("alarm_right", "alarm_wrong", "pass_right", "pass_wrong")
 """The outcomes under which people's reviews are counted, beside those of the checks."""
@@ -71,20 +66,6 @@ class Figures:
     def blocks(self) -> int | None:
         """Checks after which Youju refused, cut or turned back what it was given. None before the first check."""
         return _number(total for total in self.totals if total.stopped) if self.coverage.denominator else None
-
-
-def read_figures(gateway: "Gateway", *, since: float | None = None, principal: str | None = None) -> Figures:
-    """Those of every process that shares the ledger. Looking creates nothing."""
-    gateway.meter.flush()
-    start = None
-    if since is not None:
-        now, days = time.time(), gateway.config.store.retention_days
-        width = DAY if days and since < now - days * DAY else MINUTE
-        start = int(max(since, 0) // width) * width
-    if not gateway.ledger.exists():
-        return Figures([], start)
-    with gateway.ledger.reading() as book:
-        return Figures(tallies.totals(book.connection, start, principal), start)
 
 
 def _number(totals: Iterable[Total]) -> int:
