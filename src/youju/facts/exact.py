@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from youju.facts.claim import may_be_a_year
 from youju.facts.crossing.disputes import dispute
 from youju.facts.defaults import check_default
+from youju.facts.fields import misplaced_value
 from youju.facts.finding import Finding
 from youju.facts.reading import Reading
 from youju.facts.references import unknown_reference
@@ -50,7 +51,7 @@ def exact_finding(reading: Reading, corpora: Sequence[Corpus]) -> Finding | None
     if reading.claim.is_negated:  # "the port is not 80" is true because the values differ
         return None
     findings = (rule(check) for rule in (_conflict, _limit) for check in reading.values)
-    return next(filter(None, findings), None)
+    return next(filter(None, findings), None) or misplaced_value(reading)
 
 
 def _conflict(check: ValueCheck) -> Finding | None:
