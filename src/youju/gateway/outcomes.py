@@ -5,8 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from youju.entries import Entry, fingerprint
-from youju.gateway.guards.base import Call, Reply
-from youju.gateway.guards.base import text_of as text_of
+from youju.gateway.guards.base import Call, Reply, text_of
 from youju.gateway.guards.paging import computed_facts
 from youju.masking import mask, mask_json
 from youju.results import classify

@@ -16,9 +16,9 @@ from youju.gateway.admitting import Admission
 from youju.gateway.arguments import require_text
 from youju.gateway.checkpoint import Checkpoint
 from youju.gateway.facts import caller_evidence
-from youju.gateway.guards.base import Reply, note
+from youju.gateway.guards.base import Reply, note, text_of
 from youju.gateway.handover import arguments_from, definition_from, described, leaves_outcome_open, reply_from
-from youju.gateway.outcomes import status_of, text_of
+from youju.gateway.outcomes import status_of
 from youju.gateway.pages import read_result
 from youju.gateway.reconciling import Answer, Question, Reconciler
 from youju.gateway.telemetry.outcomes import of_answer, of_facts

@@ -8,7 +8,7 @@ from time import monotonic
 from typing import TYPE_CHECKING
 
 from youju.entries import Scope
-from youju.events import Event, Message, ToolCall
+from youju.events import Message, ToolCall
 from youju.gateway.guards.base import Call, Guard, Reply, note, text_of
 from youju.gateway.recall import entries_with
 from youju.policy.objection import Objection
@@ -37,15 +37,6 @@ class LiveRulesGuard(Guard):
         self._suspected: dict[str, Rut] = {}
         self._latest: tuple[Call, ToolCall, Rut | None] | None = None
         """What `before` worked out, for `sent`, which follows it at once or not at all."""
-
-    def events(self) -> list[Event]:
-        """The scope's latest events, oldest first, with each result paired to its call."""
-        return list(self._window.history.events)
-
-    @property
-    def is_complete(self) -> bool:
-        """Whether `events` has all that this guard was shown, at full length."""
-        return self._window.is_complete
 
     def told(self, text: str) -> None:
         self._window.add_message(text)
